@@ -1,0 +1,1 @@
+"""Calibrate galaxy formation models to observations."""

@@ -1,0 +1,1 @@
+"""The one loop: what must happen next, and the jobs that do it."""

@@ -1,0 +1,1 @@
+"""Emulators: trained on runs, stored and evaluated as plain arrays."""

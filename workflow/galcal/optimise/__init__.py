@@ -1,0 +1,1 @@
+"""Optimisers that propose the next runs from those already made."""

@@ -1,0 +1,1 @@
+"""The store of finished runs, and the ledgers of proposed points."""

@@ -1,0 +1,1 @@
+"""Likelihoods, samplers and the waves of runs that follow the posterior."""

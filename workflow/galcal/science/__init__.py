@@ -1,0 +1,1 @@
+"""What follows from a calibration: forecasts, sensitivity and tension."""

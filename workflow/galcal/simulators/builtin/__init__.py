@@ -1,0 +1,1 @@
+"""The project's own compact semi-analytic model. It is not GALFORM."""

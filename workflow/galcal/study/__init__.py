@@ -1,0 +1,1 @@
+"""The study file: parameters, data sets, variants and their validation."""
