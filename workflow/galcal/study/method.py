@@ -89,8 +89,11 @@ class Method(Settings):
         room = max(0, self.runs - self.confirmations())
         if self.first_design:
             return min(room, self.first_design)
-        if self.kind == "optimise":
+        if self.kind == "optimise" and self.optimiser == "ei":
             return min(room, 2 * free)
+        if self.kind == "optimise":
+            # Chosen runs teach more than random ones, so the design is about 8, in whole rounds.
+            return min(room, -(-8 // self.round_size()) * self.round_size())
         return min(room, max(2 * free + 2, self.runs // 3)) if self.waves else room
 
     def holdout_size(self, free: int) -> int:

@@ -1,0 +1,64 @@
+"""The covariance of the Gaussian processes, and the transforms on either side of it.
+
+A point u of the unit cube is warped to w, then carried by a group's matrix to features z. Then
+
+    k(z, z') = Matern_5/2(|z - z'|) + trend z.z' + OFFSET_VARIANCE.
+"""
+
+import numpy as np
+
+from galcal.arrays import Array
+
+OFFSET_VARIANCE = 1.0
+COMPRESSION = 0.5
+"""Residuals beyond this many dex are modelled by their logarithm."""
+
+
+def warp(unit: Array, bends: Array) -> Array:
+    """log(1 + bend u), scaled to [-1/2, 1/2]: linear for a small bend, else logarithmic."""
+    return np.log1p(bends * unit) / np.log1p(bends) - 0.5
+
+
+def warp_slope(unit: Array, bends: Array) -> Array:
+    return bends / (1 + bends * unit) / np.log1p(bends)
+
+
+def compress(residual: Array) -> Array:
+    """From dex above the observations to the latent value that is modelled."""
+    return np.arcsinh(residual / COMPRESSION)
+
+
+def expand(latent: Array) -> Array:
+    return COMPRESSION * np.sinh(latent)
+
+
+def expand_slope(latent: Array) -> Array:
+    return COMPRESSION * np.cosh(latent)
+
+
+def covariance(left: Array, right: Array, trend: Array | float) -> tuple[Array, Array]:
+    """k between features (..., m, f) and (..., n, f), and the decay of its Matern term.
+
+    dk/d(left) = decay (right - left) + trend right. Both results have shape (..., m, n).
+    """
+    inner = left @ np.swapaxes(right, -1, -2)
+    distance = -10 * inner
+    distance += 5 * np.square(left).sum(-1)[..., :, None]
+    distance += 5 * np.square(right).sum(-1)[..., None, :]
+    np.sqrt(np.abs(distance, out=distance), out=distance)
+    falloff = np.exp(-distance)
+    decay = falloff * distance
+    distance *= decay
+    decay += falloff
+    distance /= 3
+    inner *= trend
+    inner += distance
+    inner += decay
+    inner += OFFSET_VARIANCE
+    decay *= 5 / 3
+    return inner, decay
+
+
+def prior_variance(features: Array, trend: Array | float) -> Array:
+    """k(z, z), of shape (..., m, 1)."""
+    return 1 + OFFSET_VARIANCE + trend * np.square(features).sum(-1, keepdims=True)
