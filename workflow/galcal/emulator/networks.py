@@ -1,0 +1,78 @@
+"""Forward passes of the trained networks, in NumPy and single precision.
+
+A network is a dict of arrays. Layer i is `x @ weights_i + bias_i`; the last one gives log10 y.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from galcal.arrays import Array
+
+LEAK = 0.3
+"""Slope of the `madar` activation below zero."""
+
+
+def features(unit: Array, offset: Array) -> Array:
+    """Inputs of a `residual` network: each coordinate and a logarithm of it."""
+    return np.concatenate([unit, np.log(unit + offset)], axis=-1)
+
+
+class Network:
+    """A `madar` network: a stack of leaky rectifiers, with no error of its own."""
+
+    def __init__(self, arrays: Mapping[str, Array]) -> None:
+        self.arrays = arrays
+        depth = sum(name.startswith("weights_") for name in arrays)
+        self.layers = [(arrays[f"weights_{i}"], arrays[f"bias_{i}"]) for i in range(depth)]
+
+    def mean(self, unit: Array) -> Array:
+        return _dense(self._hidden(unit), self.layers[-1])
+
+    def predict(self, unit: Array) -> tuple[Array, Array]:
+        """log10 y, and an error that is right only up to a factor in each bin."""
+        mean = self.mean(unit)
+        return mean, np.ones_like(mean)
+
+    def _standardised(self, inputs: Array) -> Array:
+        return ((inputs - self.arrays["centre"]) / self.arrays["spread"]).astype(np.float32)
+
+    def _hidden(self, unit: Array) -> Array:
+        hidden = self._standardised(unit)
+        for layer in self.layers[:-1]:
+            hidden = _dense(hidden, layer)
+            np.maximum(hidden, LEAK * hidden, out=hidden)
+        return hidden
+
+
+class ResidualNetwork(Network):
+    """Residual blocks of SiLU units, with a second head for the logarithm of the error."""
+
+    def predict(self, unit: Array) -> tuple[Array, Array]:
+        hidden = self._hidden(unit)
+        first, second = (
+            (self.arrays[f"error_weights_{i}"], self.arrays[f"error_bias_{i}"]) for i in range(2)
+        )
+        log_error = _dense(_silu(_dense(hidden, first)), second)
+        return _dense(hidden, self.layers[-1]), np.exp(np.clip(log_error, -9, 2))
+
+    def _hidden(self, unit: Array) -> Array:
+        hidden = _dense(self._standardised(features(unit, self.arrays["offset"])), self.layers[0])
+        for inner, outer in zip(self.layers[1:-1:2], self.layers[2:-1:2], strict=True):
+            hidden += _dense(_silu(_dense(hidden, inner)), outer)
+        return hidden
+
+
+NETWORKS = {"madar": Network, "residual": ResidualNetwork}
+
+
+def _dense(inputs: Array, layer: tuple[Array, Array]) -> Array:
+    outputs = inputs @ layer[0]
+    outputs += layer[1]
+    return outputs
+
+
+def _silu(x: Array) -> Array:
+    """x / (1 + exp(-x)), written so that it cannot overflow."""
+    half = 0.5 * x
+    return half + half * np.tanh(half)

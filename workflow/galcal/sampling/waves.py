@@ -1,0 +1,156 @@
+"""Decide what an `emulate` study runs next: another wave, or the confirmations."""
+
+from typing import Any
+
+import numpy as np
+
+from galcal.arrays import Array
+from galcal.emulator.base import Emulator
+from galcal.sampling.chains import Chains
+from galcal.sampling.likelihood import score
+from galcal.sampling.minimise import minimise
+from galcal.sampling.selection import first_new, likely_to_run, spread_out
+from galcal.sampling.tempering import temper
+from galcal.statistics.evaluations import Evaluations, Proposal
+from galcal.statistics.objective import Objective
+from galcal.study.method import Method
+
+MOST_SHIFT = 0.3
+"""The posterior has settled if no mean or width moved by more than this many widths."""
+MOST_SURPRISE = 1.0
+"""Runs agree with the emulator if it missed their log-likelihood by a median of at most this."""
+EXPLORING_SHARE, BEST_SHARE = 0.2, 0.15
+
+
+def next_round(
+    method: Method,
+    objective: Objective,
+    data: Evaluations,
+    emulator: Emulator,
+    chains: Chains,
+    remaining: int,
+    *,
+    seed: int,
+    state: dict[str, Any],
+) -> Proposal:
+    """`emulator` was trained on `data` and gave `chains`; `state` is the last proposal's."""
+    rng = np.random.default_rng([seed, len(data.unit), len(data.failed)])
+    room = remaining - method.confirmations()
+    shift, surprise = _shift(chains, state), _surprise(method, objective, data, state)
+    progress = ""
+    if np.isfinite(shift + surprise):
+        progress = (
+            f" The last wave moved the posterior by {shift:.2f} of its width, and the emulator "
+            f"missed the log-likelihood of its runs by a median of {surprise:.2f}."
+        )
+    if not method.waves:
+        note = "One design, with no waves."
+    elif shift <= MOST_SHIFT and surprise <= MOST_SURPRISE:
+        note = f"The posterior settled and real runs agree with the emulator.{progress}"
+    elif room <= 0:
+        note = f"method.runs was spent before the posterior was seen to settle.{progress}"
+    else:
+        # Equal waves, so that the last is not a stub that costs a whole retraining.
+        size = -(-room // max(1, round(room / method.round_size())))
+        unit = _wave(method, objective, data, emulator, chains, size, rng)
+        if len(unit):
+            state = {
+                "mean": chains.draws.mean(axis=0).tolist(),
+                "width": chains.draws.std(axis=0).tolist(),
+                "unit": unit.tolist(),
+                "expected": score(objective, method.likelihood, emulator.mean(unit)).tolist(),
+            }
+            return Proposal(unit, "search", progress.strip(), state)
+        note = "The posterior holds no point that has not been run."
+    count = min(remaining, method.confirmations())
+    unit = _confirmations(method, objective, data, emulator, chains, count, rng)
+    return Proposal(unit, "confirm", note)
+
+
+def _shift(chains: Chains, state: dict[str, Any]) -> float:
+    if not state:
+        return np.inf
+    mean, width = chains.draws.mean(axis=0), chains.draws.std(axis=0)
+    changes = np.abs([mean - state["mean"], width - state["width"]])
+    return float((changes / (width + 1e-12)).max())
+
+
+def _surprise(
+    method: Method, objective: Objective, data: Evaluations, state: dict[str, Any]
+) -> float:
+    """Compare the last wave's runs with what the emulator expected before it saw them."""
+    actual = score(objective, method.likelihood, data.log_y)
+    misses = []
+    for point, expected in zip(state.get("unit", []), state.get("expected", []), strict=True):
+        same = np.abs(data.unit - point).max(axis=1) < 1e-5
+        misses += np.abs(actual[same] - expected).tolist()
+    return float(np.median(misses)) if misses else np.inf
+
+
+def _wave(
+    method: Method,
+    objective: Objective,
+    data: Evaluations,
+    emulator: Emulator,
+    chains: Chains,
+    size: int,
+    rng: np.random.Generator,
+) -> Array:
+    """The emulated best fits, points that its error could make good, and posterior draws."""
+    tried = np.concatenate([data.unit, data.failed])
+    best = _best_fits(objective, data, emulator, chains, rng)
+    wave = first_new(likely_to_run(best, data), round(BEST_SHARE * size), tried)
+
+    def hopeful(unit: Array) -> Array:
+        mean, sigma = emulator.predict(unit)
+        nearest = mean + np.clip(objective.observed - mean, -sigma, sigma)
+        return score(objective, method.likelihood, nearest)
+
+    explorers = temper(hopeful, data.unit.shape[1], 400, rng).unit
+    draws = rng.permutation(chains.draws)[: max(400, 4 * size)]
+    for pool, total in (
+        (likely_to_run(explorers, data), len(wave) + round(EXPLORING_SHARE * size)),
+        (likely_to_run(draws, data), size),
+        (draws, size),
+    ):
+        more = spread_out(pool, total - len(wave), np.concatenate([tried, wave]))
+        wave = np.concatenate([wave, more])
+    return wave
+
+
+def _best_fits(
+    objective: Objective,
+    data: Evaluations,
+    emulator: Emulator,
+    chains: Chains,
+    rng: np.random.Generator,
+) -> Array:
+    """The emulated optimum, then good points between it and the chains' best."""
+
+    def emulated(unit: Array) -> Array:
+        return objective(emulator.mean(unit))
+
+    starts = np.concatenate([chains.best_unit, data.unit[np.argsort(objective(data.log_y))[:8]]])
+    best = minimise(emulated, starts.shape[1], seed=int(rng.integers(2**31)), starts=starts)
+    between = best + rng.uniform(0.2, 0.8, (len(starts), 1)) * (starts - best)
+    return np.concatenate([[best], between[np.argsort(emulated(between))]])
+
+
+def _confirmations(
+    method: Method,
+    objective: Objective,
+    data: Evaluations,
+    emulator: Emulator,
+    chains: Chains,
+    count: int,
+    rng: np.random.Generator,
+) -> Array:
+    tried = np.concatenate([data.unit, data.failed])
+    chain_bests = chains.best_unit[np.argsort(-chains.best_log_like, kind="stable")]
+    if method.sampler.kind == "metropolis":
+        return first_new(chain_bests, count, tried)
+    best = likely_to_run(_best_fits(objective, data, emulator, chains, rng), data)
+    draws = chains.draws[np.argsort(-chains.log_like.ravel(), kind="stable")[: 20 * count]]
+    others = np.concatenate([chain_bests, draws])
+    ranked = [best[: -(-count // 3)], likely_to_run(others, data), others]
+    return first_new(np.concatenate(ranked), count, tried)
