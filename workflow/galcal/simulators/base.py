@@ -97,8 +97,13 @@ class Simulator(ABC):
         """
         return
 
-    def require_installed(self) -> None:
-        """Raise InputError unless the model can really be run. Dry runs skip this."""
+    def require_installed(
+        self,
+        ranges: Mapping[str, tuple[float, float]],
+        overrides: Mapping[str, Override],
+        tables: frozenset[str],
+    ) -> None:
+        """Raise InputError unless the model can really give `tables`. Dry runs skip this."""
         return
 
     def prepare(self, redshifts: Sequence[float]) -> None:

@@ -1,0 +1,30 @@
+"""The redshifts at which the merger trees have snapshots."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from galcal.errors import InputError
+from galcal.study.tabular import read_table
+
+P_MILLENNIUM = Path(__file__).with_name("p_millennium.csv")
+REDSHIFT_TOLERANCE = 1e-4
+
+
+def match_snapshots(redshifts: Sequence[float], redshift_list: Path | None) -> dict[int, float]:
+    """The listed redshift of each, by snapshot number. Refuses strays and repeats."""
+    table = read_table(redshift_list or P_MILLENNIUM)
+    numbers, listed = table.numbers(1), table.numbers(2)
+    matched: dict[int, float] = {}
+    for redshift in redshifts:
+        nearest = abs(listed - redshift).argmin()
+        number, exact = int(numbers[nearest]), float(listed[nearest])
+        if not abs(exact - redshift) <= REDSHIFT_TOLERANCE:
+            hint = "" if redshift_list else " For other trees, set simulator.redshift_list."
+            raise InputError(
+                f"snapshots: {redshift_list or 'P-Millennium'} has none at z = {redshift:g}. "
+                f"The nearest is number {number}, at z = {exact:g}.{hint}"
+            )
+        if number in matched:
+            raise InputError(f"snapshots: z = {exact:g} is given twice.")
+        matched[number] = exact
+    return matched
