@@ -1,0 +1,38 @@
+"""All that the runs at one snapshot share, and its file."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import h5py
+
+from galcal.arrays import Array
+from galcal.files import FORMAT, atomic, check_format
+
+
+class Forest(NamedTuple):
+    """Arrays of the records in records.py. Haloes, infalls and mergers are in order of step."""
+
+    steps: Array
+    haloes: Array
+    satellites: Array
+    infalls: Array
+    mergers: Array
+    """The index of the satellite in each merger."""
+    rows: Array
+    """The `weight`, `halo_mass` and `cos_inclination` of each galaxy at the snapshot: the central
+    galaxies in order, then the satellites that have a weight."""
+    extinction: Array
+    """k / k_V in each band."""
+
+
+def write_forest(path: Path, forest: Forest) -> None:
+    with atomic(path) as temporary, h5py.File(temporary, "w") as file:
+        file.attrs["format"] = FORMAT
+        for name, array in forest._asdict().items():
+            file[name] = array
+
+
+def read_forest(path: Path) -> Forest:
+    with h5py.File(path, locking=False) as file:
+        check_format(path, file.attrs["format"])
+        return Forest(*(file[name][()] for name in Forest._fields))

@@ -1,0 +1,34 @@
+"""Compilation with numba."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+
+from galcal.simulators.builtin.source import physics_digest
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Fast arithmetic, short of assuming that no NaN or infinity occurs.
+_OPTIONS = {"error_model": "numpy", "fastmath": {"contract", "arcp", "nsz"}, "nogil": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that other compiled functions call."""
+    return cast(Function, numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(function))
+
+
+def cached_kernel(function: Function) -> Function:
+    """Compile a function that Python calls, and keep it in the user's cache folder.
+
+    numba does not notice edits to the modules that a function calls, so the folder is named by
+    the hash of them all.
+    """
+    folder = platformdirs.user_cache_path("galcal") / "numba" / physics_digest()
+    usual = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(folder)
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = usual
