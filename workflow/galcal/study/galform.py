@@ -13,39 +13,64 @@ Name = Annotated[str, Field(pattern=r"^[^\s/]+$")]
 class Properties(Settings):
     """What `sample_gals` calls each quantity. `null` drops it, with the tables that need it."""
 
-    mag_k: Name = Field("mag_UKIRT-K_r_tot_ext", description="Attenuated rest-frame K.")
-    mag_r: Name | None = Field("mag_SDSS-r_r_tot_ext", description="Attenuated rest-frame r.")
-    mag_i: Name | None = Field("mag_SDSS-i_r_tot_ext", description="Attenuated rest-frame i.")
-    mag_r_bulge: Name | None = Field("mag_SDSS-r_r_bulge_ext", description="The bulge's r.")
-    halpha: Name | None = Field("L_tot_Halpha_ext", description="H-alpha, 1e40 h^-2 erg/s.")
-    nii: Name | None = Field("L_tot_NII6583_ext", description="[NII], 1e40 h^-2 erg/s.")
-    l870: Name | None = Field("Ld_870_o", description="Dust emission observed at 870 micron.")
-    l850: Name | None = Field("Ld_850_r", description="Dust emission at rest-frame 850 micron.")
-    halo_mass: Name | None = Field("mhhalo", description="Host halo mass, Msun/h.")
-    stellar_mass: Name | None = Field("mstars_tot", description="Stellar mass, Msun/h.")
-    bulge_mass: Name | None = Field("mstars_bulge", description="Bulge stellar mass, Msun/h.")
-    bh_mass: Name | None = Field("M_SMBH", description="Black hole mass, Msun/h.")
-    cold_gas: Name | None = Field("mcold", description="Cold gas with helium, Msun/h.")
-    molecular_gas: Name | None = Field("mcold_mol", description="Molecular hydrogen, Msun/h.")
-    disc_radius: Name | None = Field("rdisk", description="Disc half-mass radius, Mpc/h.")
-    bulge_radius: Name | None = Field("rbulge", description="Bulge 3-D half-mass radius, Mpc/h.")
-    disc_velocity: Name | None = Field("vdisk", description="Disc circular velocity, km/s.")
-    stellar_metallicity: Name | None = Field("zstar_tot", description="Metal fraction of stars.")
+    mag_k: Name = Field(default="mag_UKIRT-K_r_tot_ext", description="Attenuated rest-frame K.")
+    mag_r: Name | None = Field(
+        default="mag_SDSS-r_r_tot_ext", description="Attenuated rest-frame r."
+    )
+    mag_i: Name | None = Field(
+        default="mag_SDSS-i_r_tot_ext", description="Attenuated rest-frame i."
+    )
+    mag_r_bulge: Name | None = Field(default="mag_SDSS-r_r_bulge_ext", description="The bulge's r.")
+    halpha: Name | None = Field(default="L_tot_Halpha_ext", description="H-alpha, 1e40 h^-2 erg/s.")
+    nii: Name | None = Field(default="L_tot_NII6583_ext", description="[NII], 1e40 h^-2 erg/s.")
+    l870: Name | None = Field(
+        default="Ld_870_o", description="Dust emission observed at 870 micron."
+    )
+    l850: Name | None = Field(
+        default="Ld_850_r", description="Dust emission at rest-frame 850 micron."
+    )
+    halo_mass: Name | None = Field(default="mhhalo", description="Host halo mass, Msun/h.")
+    stellar_mass: Name | None = Field(default="mstars_tot", description="Stellar mass, Msun/h.")
+    bulge_mass: Name | None = Field(
+        default="mstars_bulge", description="Bulge stellar mass, Msun/h."
+    )
+    bh_mass: Name | None = Field(default="M_SMBH", description="Black hole mass, Msun/h.")
+    cold_gas: Name | None = Field(default="mcold", description="Cold gas with helium, Msun/h.")
+    molecular_gas: Name | None = Field(
+        default="mcold_mol", description="Molecular hydrogen, Msun/h."
+    )
+    disc_radius: Name | None = Field(default="rdisk", description="Disc half-mass radius, Mpc/h.")
+    bulge_radius: Name | None = Field(
+        default="rbulge", description="Bulge 3-D half-mass radius, Mpc/h."
+    )
+    disc_velocity: Name | None = Field(default="vdisk", description="Disc circular velocity, km/s.")
+    stellar_metallicity: Name | None = Field(
+        default="zstar_tot", description="Metal fraction of stars."
+    )
 
 
 class DustSettings(Settings):
     """The arguments of `sample_gals` that are not calibration parameters."""
 
     dustfile: str = Field(
-        "Data/dust/dust_MW_hz1.0.dat", description="Attenuation table, relative to the checkout."
+        default="Data/dust/dust_MW_hz1.0.dat",
+        description="Attenuation table, relative to the checkout.",
     )
-    emdustfile: str = Field("0", description="Attenuation table for lines; 0 for none.")
-    rfacburst: float = Field(1.0, gt=0, description="Radius of a burst's dust over the bulge's.")
-    lambda_break_disk: float = Field(10_000, gt=0, description="Emissivity break in discs, micron.")
-    beta2_disk: float = Field(2.0, description="Emissivity slope in discs beyond the break.")
-    lambda_break_burst: float = Field(100, gt=0, description="Emissivity break in bursts, micron.")
-    upsilon: float = Field(1.0, gt=0, description="Rescaling of mass-to-light ratios.")
-    iseed: int = Field(-81027, description="Seed of the inclinations.")
+    emdustfile: str = Field(default="0", description="Attenuation table for lines; 0 for none.")
+    rfacburst: float = Field(
+        default=1.0, gt=0, description="Radius of a burst's dust over the bulge's."
+    )
+    lambda_break_disk: float = Field(
+        default=10_000, gt=0, description="Emissivity break in discs, micron."
+    )
+    beta2_disk: float = Field(
+        default=2.0, description="Emissivity slope in discs beyond the break."
+    )
+    lambda_break_burst: float = Field(
+        default=100, gt=0, description="Emissivity break in bursts, micron."
+    )
+    upsilon: float = Field(default=1.0, gt=0, description="Rescaling of mass-to-light ratios.")
+    iseed: int = Field(default=-81027, description="Seed of the inclinations.")
 
 
 class GalformSettings(Settings):

@@ -70,14 +70,17 @@ class Chain:
         for name in ("neta_ave_disk", "neta_ave_burst"):
             self._run(name, stdin=f"{self.folder}\n{format_number(self._number('tesc'))}\n1\n")
 
-    def sample(self, redshift: float, quantities: Mapping[str, str]) -> dict[str, Array]:
-        """GALFORM's values for every galaxy, by quantity."""
+    def sample(
+        self, redshift: float, quantities: Mapping[str, str], *, dustem: bool | None = None
+    ) -> dict[str, Array]:
+        """GALFORM's values for every galaxy, by quantity. `dustem` overrules the setting."""
         path = self.folder / f"z{format_number(redshift)}.hdf5"
         path.unlink(missing_ok=True)
-        wants_dust = self.settings.dustem and quantities.keys() & SUBMM_COLUMNS
-        dustem = ["dustem", "850r", "870o"] if wants_dust else []
+        if dustem is None:
+            dustem = self.settings.dustem and bool(quantities.keys() & SUBMM_COLUMNS)
+        wavelengths = ["dustem", "850r", "870o"] if dustem else []
         names = dict.fromkeys(quantities.values())
-        self._sample_gals(redshift, [path, "format", "hdf5"], [*dustem, "props", *names])
+        self._sample_gals(redshift, [path, "format", "hdf5"], [*wavelengths, "props", *names])
         return output.read_properties(path, quantities, redshift)
 
     def luminosity_functions(self, redshift: float) -> Path:

@@ -2,9 +2,9 @@
 
 import hashlib
 import os
+import re
 import subprocess
 from functools import cached_property
-from glob import escape
 from pathlib import Path
 from typing import Any
 
@@ -125,6 +125,9 @@ class Site:
             checks.append(_exists("stellar_pop_dir", self._data_file(str(folder))))
         return checks
 
+    def has_subvolume(self, number: int) -> bool:
+        return bool(self.settings.trees and _subvolume_file(self.settings.trees, number))
+
     def _data_file(self, relative: str) -> Path | None:
         """Some versions of GALFORM look in the checkout, others in its Data folder."""
         in_data = self.path(str(Path("Data", relative)))
@@ -148,21 +151,22 @@ def _executable(name: str, path: Path) -> Check:
 def _has_files(name: str, stem: Path | None) -> Check:
     if stem is None:
         return Check(name, False, _UNSET)
-    if _first_file(stem):
+    if _subvolume_file(stem, 0):
         return Check(name, True, str(stem))
-    return Check(name, False, f"{stem}.0* matches no file. Leave out number and extension.")
+    return Check(name, False, f"there is no {stem}.0.hdf5. Leave out number and extension.")
 
 
-def _first_file(stem: Path) -> Path | None:
-    usual = Path(f"{stem}.0.hdf5")
+def _subvolume_file(stem: Path, number: int) -> Path | None:
+    usual = Path(f"{stem}.{number}.hdf5")
     if usual.is_file():
         return usual
-    return min(stem.parent.glob(f"{escape(stem.name)}[._]0*"), default=None)
+    pattern = re.compile(rf"{re.escape(stem.name)}[._]0*{number}(\.\w+)?")
+    return min((p for p in stem.parent.glob("*") if pattern.fullmatch(p.name)), default=None)
 
 
 def _fingerprint(stem: Path | None) -> str | None:
     """Trees are too large to hash, so take the size and first megabyte of subvolume 0."""
-    if not stem or not (first := _first_file(stem)):
+    if not stem or not (first := _subvolume_file(stem, 0)):
         return None
     with first.open("rb") as handle:
         return f"{first.stat().st_size} {hashlib.sha256(handle.read(2**20)).hexdigest()[:24]}"

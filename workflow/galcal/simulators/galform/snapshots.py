@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from galcal.arrays import Array
 from galcal.errors import InputError
 from galcal.study.tabular import read_table
 
@@ -12,8 +13,7 @@ REDSHIFT_TOLERANCE = 1e-4
 
 def match_snapshots(redshifts: Sequence[float], redshift_list: Path | None) -> dict[int, float]:
     """The listed redshift of each, by snapshot number. Refuses strays and repeats."""
-    table = read_table(redshift_list or P_MILLENNIUM)
-    numbers, listed = table.numbers(1), table.numbers(2)
+    numbers, listed = _read(redshift_list)
     matched: dict[int, float] = {}
     for redshift in redshifts:
         nearest = abs(listed - redshift).argmin()
@@ -28,3 +28,13 @@ def match_snapshots(redshifts: Sequence[float], redshift_list: Path | None) -> d
             raise InputError(f"snapshots: z = {exact:g} is given twice.")
         matched[number] = exact
     return matched
+
+
+def nearest_redshift(redshift: float, redshift_list: Path | None) -> float:
+    _, listed = _read(redshift_list)
+    return float(listed[abs(listed - redshift).argmin()])
+
+
+def _read(redshift_list: Path | None) -> tuple[Array, Array]:
+    table = read_table(redshift_list or P_MILLENNIUM)
+    return table.numbers(1), table.numbers(2)
