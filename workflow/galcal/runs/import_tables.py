@@ -1,9 +1,11 @@
-"""Read the outputs of runs made elsewhere, by run name."""
+"""Read the parameters and outputs of runs made elsewhere, by run name."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,68 +16,122 @@ from galcal.simulators.galform.text_tables import (
     read_luminosity_functions,
     read_redshift_distribution,
 )
+from galcal.study.tabular import MAX_PREAMBLE_LINES
 
-COLUMNS = ("run", "dataset", "x", "y")
+if TYPE_CHECKING:
+    import pandas as pd
+
 MAX_BYTES = 4_000_000_000
 _WILDCARDS = {"{run}": "(?P<run>[^/]+)", "**/": "(?:[^/]+/)*", "*": "[^/]*", "?": "[^/]"}
 
 
+def read_parameters(
+    path: Path, run_column: str, ignore: Collection[str]
+) -> tuple[list[str], dict[str, Array]]:
+    """The parameters' names, sorted, and each run's values."""
+    table = _read_frame(path, text=[run_column], others=ignore)
+    names = sorted(set(table.columns) - {"", run_column, *ignore})
+    if not names:
+        raise InputError(f"{path} has no column of parameters.")
+    values = np.column_stack([_numbers(table[name]) for name in names])
+    for row, column in np.argwhere(~np.isfinite(values)):
+        raise InputError(
+            f"{path}, line {table.index[row]}: {names[column]} has no finite value. "
+            "Use --ignore-columns for a column that is not a parameter."
+        )
+    lines: dict[str, int] = {}
+    for line, run in table[run_column].str.strip().items():
+        if not run:
+            raise InputError(f"{path}, line {line}: the run has no name.")
+        if lines.setdefault(run, line) != line:
+            raise InputError(f"{path}, line {line}: run '{run}' is also on line {lines[run]}.")
+    return names, dict(zip(lines, values, strict=True))
+
+
 def read_plain_outputs(path: Path) -> dict[str, Curves]:
-    """A table of run, dataset, x and y. It can have millions of rows, so pandas reads it."""
+    """A table of run, dataset, x and y."""
+    table = _read_frame(path, text=["run", "dataset"], others=["x", "y"])
+    runs, datasets = (
+        table[column].str.strip().astype("category").cat for column in ("run", "dataset")
+    )
+    run_names, dataset_names = list(runs.categories), list(datasets.categories)
+    labels = runs.codes.to_numpy(np.int64) * len(dataset_names) + datasets.codes.to_numpy()
+
+    def locate(row: int) -> str:
+        return f"{path}, line {table.index[row]}, run '{table['run'].iloc[row]}'"
+
+    x, y = _numbers(table["x"]), _numbers(table["y"])
+    outputs: dict[str, Curves] = defaultdict(dict)
+    for label, curve in split_curves(labels, x, y, locate).items():
+        run, dataset = divmod(label, len(dataset_names))
+        outputs[run_names[run]][dataset_names[dataset]] = curve
+    return outputs
+
+
+def _read_frame(path: Path, text: Sequence[str], others: Collection[str]) -> "pd.DataFrame":
+    """The rows below the header that names these columns, indexed by line number.
+
+    There can be millions, which is beyond study/tabular.py.
+    """
     import pandas as pd
 
+    if not path.is_file():
+        raise InputError(f"{path}: no such file.")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is larger than the limit of {MAX_BYTES / 1e9:g} GB.")
-    skipped, separator, header = _header(path)
+    with path.open(encoding="utf-8-sig", errors="replace") as lines:
+        above, separator, header = _find_header(path, lines, [*text, *others])
+        lines.seek(0)
+        starts = (line.lstrip(' \t,;"\n')[:1] for line in islice(lines, above, None))
+        is_data = np.fromiter((start not in ("", "#") for start in starts), bool)
+    if not is_data.any():
+        raise InputError(f"{path} has no rows of numbers.")
     try:
         table = pd.read_csv(
             path,
             sep=separator,
-            skiprows=skipped,
+            skiprows=[*range(above), *(np.flatnonzero(~is_data) + above)],
             header=None,
-            names=header,
-            index_col=False,
-            dtype={"run": "category", "dataset": "category"},
+            dtype={header.index(column): "category" for column in text},
             keep_default_na=False,
             skipinitialspace=True,
-            float_precision="round_trip",
             low_memory=False,
             encoding_errors="replace",
         )
+        return table.set_axis(header, axis=1).set_axis(np.flatnonzero(is_data) + above + 1)
     except ValueError as error:
         raise InputError(f"{path} is not a table: {str(error).strip()}") from None
-    if table.empty:
-        raise InputError(f"{path} has no rows of numbers.")
-
-    def numbers(column: str) -> Array:
-        cells = table[column]
-        if not pd.api.types.is_numeric_dtype(cells):
-            cells = pd.to_numeric(cells.str.lower().str.replace("d", "e"), errors="coerce")
-        return cells.to_numpy(float)
-
-    def locate(row: int) -> str:
-        run, dataset, x, y = table.iloc[row][list(COLUMNS)]
-        return f"{path}, run '{run}', data set '{dataset}', x = '{x}', y = '{y}'"
-
-    runs, datasets = table["run"].cat, table["dataset"].cat
-    run_names, dataset_names = list(runs.categories), list(datasets.categories)
-    labels = runs.codes.to_numpy(np.int64) * len(dataset_names) + datasets.codes.to_numpy()
-    outputs: dict[str, Curves] = defaultdict(dict)
-    for label, curve in split_curves(labels, numbers("x"), numbers("y"), locate).items():
-        run, dataset = divmod(label, len(dataset_names))
-        outputs[run_names[run].strip()][dataset_names[dataset].strip()] = curve
-    return outputs
 
 
-def _header(path: Path) -> tuple[int, str, list[str]]:
-    """The lines up to the header's end, the separator, and the column names in lower case."""
-    with path.open(encoding="utf-8-sig", errors="replace") as lines:
-        for number, line in zip(range(1, 1000), lines, strict=False):
-            separator = next((mark for mark in ",;\t" if mark in line), r"\s+")
-            names = [name.strip(' "').lower() for name in re.split(separator, line.strip("# \n"))]
-            if all(names.count(column) == 1 for column in COLUMNS):
-                return number, separator, names
-    raise InputError(f"{path} has no header with the columns {', '.join(COLUMNS)}.")
+def _find_header(
+    path: Path, lines: Iterable[str], columns: Sequence[str]
+) -> tuple[int, str, list[str]]:
+    """The header's line number, the separator, and the names, with `columns` spelt as given."""
+    spelling = {column.lower(): column for column in columns}
+    found = None
+    for number, line in enumerate(islice(lines, MAX_PREAMBLE_LINES), 1):
+        separator = next((mark for mark in ",;\t" if mark in line), r"\s+")
+        cells = [cell.strip(' "') for cell in re.split(separator, line.strip("# \n"))]
+        names = [spelling.get(cell.lower(), cell) for cell in cells]
+        if set(columns) <= set(names):
+            found = number, separator, names
+        if found and line.strip() and not line.startswith("#"):  # else a later line may be it
+            break
+    if not found:
+        raise InputError(f"{path} has no header with the columns {', '.join(columns)}.")
+    for name, count in Counter(filter(None, found[2])).items():
+        if count > 1:
+            raise InputError(f"{path}, line {found[0]}: {count} columns are named '{name}'.")
+    return found
+
+
+def _numbers(cells: "pd.Series") -> Array:
+    """NaN for what is not a number. Fortran's 1.0D-3 is one."""
+    import pandas as pd
+
+    if not pd.api.types.is_numeric_dtype(cells):
+        cells = pd.to_numeric(cells.astype(str).str.lower().str.replace("d", "e"), errors="coerce")
+    return cells.to_numpy(float)
 
 
 def read_galform_outputs(

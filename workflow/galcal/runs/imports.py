@@ -18,9 +18,8 @@ import numpy as np
 from galcal.arrays import Array
 from galcal.errors import InputError
 from galcal.files import FORMAT, atomic, check_format, locked
-from galcal.runs.import_tables import read_galform_outputs, read_plain_outputs
+from galcal.runs.import_tables import read_galform_outputs, read_parameters, read_plain_outputs
 from galcal.simulators.curves import Curves
-from galcal.study.tabular import read_table
 
 _NAMES = ("runs", "parameter_names", "datasets")
 _NUMBERS = ("parameters", "sizes", "points")
@@ -54,7 +53,7 @@ def import_runs(
     `k_lf` and `r_lf` (M_AB - 5 log10 h; h^3 Mpc^-3 mag^-1) from the given positions in `idband`,
     counted from 1, and `halpha_dndz` (z; deg^-2) above `flux_limit` in erg/s/cm^2.
     """
-    names, values = _read_parameters(parameters, run_column, ignore_columns)
+    names, values = read_parameters(parameters, run_column, ignore_columns)
     bands = {name: band for name, band in (("k_lf", k_band), ("r_lf", r_band)) if band is not None}
     if outputs.is_dir():
         curves = read_galform_outputs(
@@ -92,28 +91,6 @@ def read_import(path: Path) -> list[ImportedRun]:
         ImportedRun(run, dict(zip(names, row, strict=True)), {d: next(curves) for d in datasets})
         for run, row in zip(runs, content["parameters"].tolist(), strict=True)
     ]
-
-
-def _read_parameters(
-    path: Path, run_column: str, ignore: Collection[str]
-) -> tuple[list[str], dict[str, Array]]:
-    table = read_table(path)
-    if table.header is None:
-        raise InputError(f"{path} needs a header row that names the parameters.")
-    left_out = {table.position(column) for column in (run_column, *ignore)}
-    names = sorted(name for i, name in enumerate(table.header) if name and i not in left_out)
-    if not names:
-        raise InputError(f"{path} has no column of parameters.")
-    values = np.column_stack([table.numbers(name) for name in names])
-    for row, column in np.argwhere(~np.isfinite(values)):
-        raise InputError(f"{path}, line {table.lines[row]}: {names[column]} has no finite value.")
-    lines: dict[str, int] = {}
-    for run, line in zip(table.text(run_column), table.lines, strict=True):
-        if not run:
-            raise InputError(f"{path}, line {line}: the run has no name.")
-        if lines.setdefault(run, line) != line:
-            raise InputError(f"{path}, line {line}: run '{run}' is also on line {lines[run]}.")
-    return names, dict(zip(lines, values, strict=True))
 
 
 def _matched(

@@ -158,7 +158,7 @@ def _is_number(cell: str) -> bool:
 def _is_data(cells: list[str]) -> bool:
     """At least half of two or more cells are numbers, or marks of a missing one."""
     filled = [cell for cell in cells if cell]
-    numeric = sum(_is_number(cell) or cell.lower() in _MISSING for cell in filled)
+    numeric = sum(_is_number(c) or c.lower().lstrip("+-") in {*_MISSING, "inf"} for c in filled)
     return (
         len(cells) >= 2
         and numeric > 0
