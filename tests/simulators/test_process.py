@@ -78,16 +78,24 @@ def test_stragglers_end_with_the_program(tmp_path):
     wait_until(lambda: has_ended(tmp_path))
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
-def test_the_model_does_not_outlive_its_job(tmp_path, number):
+@pytest.mark.parametrize(
+    ("send", "number"),
+    [(os.kill, signal.SIGTERM), (os.kill, signal.SIGKILL), (os.killpg, signal.SIGINT)],
+)
+def test_the_model_does_not_outlive_its_job(tmp_path, send, number):
     code = (
-        "import os, sys, threading; from pathlib import Path\n"
+        "import os, signal, sys, threading; from pathlib import Path\n"
         "from galcal.simulators.process import Runner\n"
+        "signal.signal(signal.SIGINT, lambda *_: None)\n"
         "runner = Runner(Path(), os.environ, Path('log'), None)\n"
         "threading.Thread(target=runner.run, args=('model', ['sh', '-c', sys.argv[1]])).start()"
     )
-    with subprocess.Popen([sys.executable, "-c", code, f"{GRANDCHILD}; wait"], cwd=tmp_path) as job:
-        wait_until((tmp_path / "pid").exists)
-        assert not has_ended(tmp_path)
-        job.send_signal(number)
-    wait_until(lambda: has_ended(tmp_path))
+    arguments = [sys.executable, "-c", code, f"{GRANDCHILD}; wait"]
+    with subprocess.Popen(arguments, cwd=tmp_path, process_group=0) as job:
+        try:
+            wait_until((tmp_path / "pid").exists)
+            assert not has_ended(tmp_path)
+            send(job.pid, number)
+            wait_until(lambda: has_ended(tmp_path))
+        finally:
+            job.kill()

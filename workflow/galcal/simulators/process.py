@@ -125,8 +125,14 @@ def _process_group() -> Iterator[int]:
     """A process group that ends with the block, or with this process however that dies.
 
     Its leader waits on a pipe from here and then kills the group. Unlike a signal handler, that
-    works from any thread and after SIGKILL.
+    works from any thread and after SIGKILL. The pipe passes through a `cat` in this process's own
+    group, so that Ctrl-C breaks it too.
     """
     script = "trap '' HUP INT TERM; read line; kill -s KILL 0"
-    with subprocess.Popen(["/bin/sh", "-c", script], stdin=subprocess.PIPE, process_group=0) as sh:
+    with (
+        subprocess.Popen(["/bin/sh", "-c", script], stdin=subprocess.PIPE, process_group=0) as sh,
+        subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=sh.stdin),
+    ):
+        assert sh.stdin
+        sh.stdin.close()
         yield sh.pid

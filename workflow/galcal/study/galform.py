@@ -56,7 +56,11 @@ class DustSettings(Settings):
         default="Data/dust/dust_MW_hz1.0.dat",
         description="Attenuation table, relative to the checkout.",
     )
-    emdustfile: str = Field(default="0", description="Attenuation table for lines; 0 for none.")
+    emdustfile: str = Field(
+        default="0",
+        coerce_numbers_to_str=True,
+        description="Attenuation table for lines; 0 for none.",
+    )
     rfacburst: float = Field(
         default=1.0, gt=0, description="Radius of a burst's dust over the bulge's."
     )
