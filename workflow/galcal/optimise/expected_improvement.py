@@ -21,8 +21,10 @@ SIGNIFICANT_GAIN = 0.01
 MOST_RUNS = 400
 """The Gaussian process sees this many of the best runs."""
 CANDIDATES = 5000
-POLISHED = 5
-E = dict(log=1, xi=0.0, local=1, restarts=2)
+POLISHED = 3
+"""Candidates drawn, and then polished, both in the whole cube and near the best run."""
+MARGIN = 0.03
+"""scikit-optimize's xi, as a fraction of the best objective so that it suits any scale."""
 
 
 def propose_by_ei(
@@ -38,13 +40,13 @@ def propose_by_ei(
         note = f"The last {PATIENCE} runs gained less than {SIGNIFICANT_GAIN:.0%}."
         return Proposal(points, note=note)
     kept = np.argsort(scores, kind="stable")[:MOST_RUNS]
-    unit, values = data.unit[kept], np.log(scores[kept] + 1e-12) if E["log"] else scores[kept]
+    unit, values = data.unit[kept], scores[kept]
     lengths = Matern(np.ones(unit.shape[1]), length_scale_bounds=(0.01, 100), nu=2.5)
     model = GaussianProcessRegressor(
         ConstantKernel(1.0, (0.01, 1000)) * lengths,
         normalize_y=True,
         noise="gaussian",
-        n_restarts_optimizer=E["restarts"],
+        n_restarts_optimizer=2,
         random_state=rng.integers(2**31),
     )
     with warnings.catch_warnings():
@@ -72,7 +74,7 @@ def tell_lie(
 ) -> GaussianProcessRegressor:
     """The constant liar: points past the end of `values` are taken to equal the best."""
     lies = np.full(len(unit) - len(values), values.min())
-    noise = model.noise_ or model.alpha
+    noise = model.noise_ + model.alpha
     liar = GaussianProcessRegressor(
         clone(model.kernel_), alpha=noise, optimizer=None, normalize_y=True
     )
@@ -83,20 +85,17 @@ def search(
     model: GaussianProcessRegressor, best_point: Array, best: float, rng: np.random.Generator
 ) -> tuple[Array, Array]:
     """Candidates and their expected improvements: random, near the best run, and polished."""
-    shape = (CANDIDATES, len(best_point))
+    shape, margin = (CANDIDATES, len(best_point)), MARGIN * best
     steps = rng.normal(size=shape) * np.geomspace(0.003, 0.3, CANDIDATES)[:, None]
-    pools = [
-        rng.random(shape),
-        np.clip(best_point + steps, 0, 1) if E["local"] else rng.random(shape),
-    ]
-    gains = [gaussian_ei(pool, model, best, xi=E["xi"]) for pool in pools]
-    starts = [pool[np.argsort(-gain)[:3]] for pool, gain in zip(pools, gains, strict=True)]
+    pools = [rng.random(shape), np.clip(best_point + steps, 0, 1)]
+    gains = [gaussian_ei(pool, model, best, xi=margin) for pool in pools]
+    starts = [pool[np.argsort(-gain)[:POLISHED]] for pool, gain in zip(pools, gains, strict=True)]
     polished = np.array(
         [
             minimize(
                 gaussian_acquisition_1D,
                 start,
-                args=(model, best, "EI", {"xi": E["xi"]}),
+                args=(model, best, "EI", {"xi": margin}),
                 jac=True,
                 method="L-BFGS-B",
                 bounds=[(0, 1)] * len(start),
@@ -105,5 +104,5 @@ def search(
             for start in np.vstack(starts)
         ]
     )
-    gains.append(gaussian_ei(polished, model, best, xi=E["xi"]))
+    gains.append(gaussian_ei(polished, model, best, xi=margin))
     return np.vstack([*pools, polished]), np.concatenate(gains)
