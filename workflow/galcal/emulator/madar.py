@@ -38,6 +38,7 @@ def fit_madar(
 
     model = build_madar(training.unit.shape[1], len(floor))
     epochs = epochs or EPOCHS
+    batches = -(-len(training.unit) // BATCH)
     loss: list[float] = []
     validation_loss: list[float] = []
     for optimiser, last_epoch in (
@@ -46,7 +47,7 @@ def fit_madar(
     ):
         if len(loss) == last_epoch:
             break
-        model.compile(optimiser, _masked_error, jit_compile=False)
+        model.compile(optimiser, _masked_error, jit_compile=True, steps_per_execution=batches)
         history = model.fit(
             *pairs(training),
             validation_data=pairs(validation),

@@ -11,6 +11,7 @@ from galcal.arrays import Array
 
 LEAK = 0.3
 """Slope of the `madar` activation below zero."""
+ERROR_LAYERS = ("error_0", "error_1")
 
 
 def features(unit: Array, offset: Array) -> Array:
@@ -23,8 +24,8 @@ class Network:
 
     def __init__(self, arrays: Mapping[str, Array]) -> None:
         self.arrays = arrays
-        depth = sum(name.startswith("weights_") for name in arrays)
-        self.layers = [(arrays[f"weights_{i}"], arrays[f"bias_{i}"]) for i in range(depth)]
+        depth = sum(name.removeprefix("weights_").isdigit() for name in arrays)
+        self.layers = [self._layer(index) for index in range(depth)]
 
     def mean(self, unit: Array) -> Array:
         return _dense(self._hidden(unit), self.layers[-1])
@@ -33,6 +34,9 @@ class Network:
         """log10 y, and an error that is right only up to a factor in each bin."""
         mean = self.mean(unit)
         return mean, np.ones_like(mean)
+
+    def _layer(self, name: int | str) -> tuple[Array, Array]:
+        return self.arrays[f"weights_{name}"], self.arrays[f"bias_{name}"]
 
     def _standardised(self, inputs: Array) -> Array:
         return ((inputs - self.arrays["centre"]) / self.arrays["spread"]).astype(np.float32)
@@ -46,20 +50,19 @@ class Network:
 
 
 class ResidualNetwork(Network):
-    """Residual blocks of SiLU units, with a second head for the logarithm of the error."""
+    """Residual blocks of gated SiLU units, with a second head for the logarithm of the error."""
 
     def predict(self, unit: Array) -> tuple[Array, Array]:
         hidden = self._hidden(unit)
-        first, second = (
-            (self.arrays[f"error_weights_{i}"], self.arrays[f"error_bias_{i}"]) for i in range(2)
-        )
+        first, second = map(self._layer, ERROR_LAYERS)
         log_error = _dense(_silu(_dense(hidden, first)), second)
         return _dense(hidden, self.layers[-1]), np.exp(np.clip(log_error, -9, 2))
 
     def _hidden(self, unit: Array) -> Array:
         hidden = _dense(self._standardised(features(unit, self.arrays["offset"])), self.layers[0])
         for inner, outer in zip(self.layers[1:-1:2], self.layers[2:-1:2], strict=True):
-            hidden += _dense(_silu(_dense(hidden, inner)), outer)
+            both, width = _dense(hidden, inner), len(outer[0])
+            hidden += _dense(_silu(both[:, :width]) * both[:, width:], outer)
         return hidden
 
 
