@@ -11,7 +11,7 @@ class BuiltinSettings(Settings):
     kind: Literal["builtin"] = Field("builtin", description="galcal's own semi-analytic model.")
     resolution: Literal["low", "default", "high"] = Field(
         "default",
-        description="`high` has eight times the trees, half the time step and half the mass "
+        description="`high` has four times the trees, half the time step and half the mass "
         "resolution. `low` is too noisy for science and is meant for tests.",
     )
     seed: int = Field(1, ge=0, description="Seed of the merger trees, spins and orbits.")

@@ -13,6 +13,7 @@ from galcal.simulators.builtin.starlight import Population, add_light
 DYNAMICAL_TIMES = 20.0
 # A burst is followed in pieces of half an e-folding time. The last uses up all the gas.
 PIECE, PIECES = 0.5, 9
+FAINTEST_SAMPLE = 3e6  # Msun/Gyr; discs far outnumber fainter bursts
 
 
 class BurstLog(NamedTuple):
@@ -54,7 +55,7 @@ def advance_burst(
         piece = int(galaxy.burst_age / length + 1e-6)
         remaining = (piece + 1) * length - galaxy.burst_age
         dt = min(remaining, start - end)
-        if sampling > 0:
+        if sampling > 0 and galaxy.burst > FAINTEST_SAMPLE * galaxy.burst_timescale:
             _record(galaxy, phase * dt, model, log, sampling * dt, halo_mass)
         finished = piece >= PIECES - 1 and dt == remaining
         formed, metallicity = _consume(galaxy, dt, finished, model)

@@ -18,6 +18,7 @@ PARTICLES_PER_HYDROGEN = 2.3
 COOLING_TIME = (1.5 * PARTICLES_PER_HYDROGEN * MEAN_PARTICLE_MASS * 1e10 / 2) / (
     HYDROGEN_FRACTION / c.ATOMIC_MASS * c.MSUN / c.KPC**3 * c.GYR
 )
+FREE_FALL_GROWTH = 1.35  # dln r_ff / dln t, near the scale radius
 # The gas mass inside x core radii is proportional to x - atan(x).
 _X = np.linspace(0, 1 / CORE, 2000)
 _ENCLOSED = _X - np.arctan(_X)
@@ -68,6 +69,40 @@ def _radius_enclosing(fraction: float) -> float:
 
 
 @kernel
+def _cooling_radius(age: float, central_time: float) -> float:
+    """In core radii."""
+    return min(math.sqrt(age / central_time - 1), 1 / CORE)
+
+
+@kernel
+def _time_ratio(halo: Record, central_time: float, age: float) -> float:
+    """t_cool / t_ff at the cooling radius."""
+    x = _cooling_radius(age, central_time)
+    unit = c.GYR_PER_CROSSING * math.sqrt(halo.scale_radius**3 / (c.G * halo.nfw_mass))
+    fall_time = unit * free_fall_time(max(x * CORE * halo.radius / halo.scale_radius, 1e-4))
+    return central_time * (1 + x**2) / fall_time
+
+
+@kernel
+def _hydrostatic_since(halo: Record, central_time: float, alpha_cool: float, dt: float) -> float:
+    """The halo's age, within this step, since when t_cool / t_ff has exceeded 1 / alpha_cool.
+
+    Finding that moment keeps results smooth in alpha_cool and insensitive to the step.
+    """
+    late = alpha_cool * _time_ratio(halo, central_time, halo.age)
+    if late <= 1:
+        return halo.age
+    # The ratio is lowest at about 1.5 central cooling times, and constant once r_cool is r_vir.
+    earliest = max(halo.age - dt, 1.5 * central_time)
+    if earliest < halo.age:
+        early = alpha_cool * _time_ratio(halo, central_time, earliest)
+        if early < 1:
+            latest = min(halo.age, central_time * (1 + 1 / CORE**2))
+            return earliest * (latest / earliest) ** (math.log(early) / math.log(early / late))
+    return max(halo.age - dt, central_time)
+
+
+@kernel
 def cool(galaxy: Record, halo: Record, model: Record, dt: float) -> tuple[float, float, float]:
     """Take what cools in a step from the hot gas: its mass, metals and specific angular momentum."""
     if halo.photoheated or galaxy.hot <= 0:
@@ -80,24 +115,26 @@ def cool(galaxy: Record, halo: Record, model: Record, dt: float) -> tuple[float,
     central_time = COOLING_TIME * halo.velocity**2 / (density * rate)
     if halo.age <= central_time:
         return 0.0, 0.0, 0.0
-    x_cool = min(math.sqrt(halo.age / central_time - 1), 1 / CORE)
-    angle = math.atan(x_cool)
-
+    age, x_fall = halo.age, halo.free_fall_radius / core
     if galaxy.black_hole > 0:
-        unit = c.GYR_PER_CROSSING * math.sqrt(halo.scale_radius**3 / (c.G * halo.nfw_mass))
-        fall_time = unit * free_fall_time(max(x_cool * core / halo.scale_radius, 1e-4))
-        if model.alpha_cool * central_time * (1 + x_cool**2) > fall_time:
-            volume = 2 * math.pi * core**3 * (angle - x_cool / (1 + x_cool**2))
+        onset = _hydrostatic_since(halo, central_time, model.alpha_cool, dt)
+        if onset < age:
+            x = _cooling_radius(age, central_time)
+            volume = 2 * math.pi * core**3 * (math.atan(x) - x / (1 + x**2))
             luminosity = 0.75 * halo.velocity**2 * density / central_time * volume
-            if balances_cooling(galaxy, luminosity, dt):
-                return 0.0, 0.0, 0.0
+            if balances_cooling(galaxy, luminosity, age - onset):
+                if onset <= max(age - dt, central_time):
+                    return 0.0, 0.0, 0.0
+                x_fall *= (onset / age) ** FREE_FALL_GROWTH
+                age = onset
 
-    x = halo.free_fall_radius / core
-    inside = (x_cool - angle if x_cool < x else x - math.atan(x)) / VIRIAL_ENCLOSED
+    x = min(_cooling_radius(age, central_time), x_fall)
+    inside = (x - math.atan(x)) / VIRIAL_ENCLOSED
     mass = min(notional * inside - galaxy.cooled, galaxy.hot)
     if mass <= 0:
         return 0.0, 0.0, 0.0
-    radius = halo.radius * _radius_enclosing((galaxy.cooled + mass / 2) / notional)
+    radius = halo.radius * _radius_enclosing((galaxy.reached + inside) / 2)
+    galaxy.reached = inside
     galaxy.hot -= mass
     galaxy.hot_metals = metallicity * galaxy.hot
     galaxy.cooled += mass

@@ -14,7 +14,12 @@ from galcal.simulators.builtin.spheroids import collapse_disc, is_unstable, merg
 from galcal.simulators.builtin.star_formation import form_stars
 from galcal.simulators.builtin.starlight import Population
 
-NEGLIGIBLE_GAS = 1.0  # Msun
+
+@kernel
+def _has_gas(galaxy: Record) -> bool:
+    """Whether the disc has enough gas for its star formation to matter."""
+    return galaxy.cold > 1e3 + 1e-4 * (galaxy.disc + galaxy.bulge)
+
 
 
 @cached_kernel
@@ -56,8 +61,8 @@ def evolve(
 
         for i in range(born):
             galaxy, history = satellites[i], histories[i]
-            if history.last >= k and galaxy.cold > NEGLIGIBLE_GAS:
-                form_stars(galaxy, 0.0, 0.0, step, model, disc_stars)
+            if history.last >= k and _has_gas(galaxy):
+                form_stars(galaxy, 0.0, 0.0, 0.0, step, model, disc_stars)
             else:
                 galaxy.disc_sfr = 0.0
             if history.last >= k and galaxy.burst > 0:
@@ -122,7 +127,7 @@ def _grow_disc(
     dt = step.start - step.end
     galaxy.hot += halo.baryons
     if halo.formed:
-        galaxy.cooled = 0.0
+        galaxy.cooled = galaxy.reached = 0.0
     earlier, during = returning_fractions(halo, model, dt)
     reincorporate(galaxy, earlier * galaxy.ejected, earlier * galaxy.ejected_metals)
     accreted, metals, j = cool(galaxy, halo, model, dt)
@@ -133,15 +138,16 @@ def _grow_disc(
         galaxy.disc_j = j
         kept = accreted / (2 + 2 * mass_loading(halo.velocity, model.vhotdisk, model))
         size_disc(galaxy, halo, before + kept)
-    if accreted > 0 or galaxy.cold > NEGLIGIBLE_GAS:
+    if accreted > 0:
+        accreted = form_stars(galaxy, accreted, metals, during, step, model, population)
+        # Ejected gas leaves with the disc's mean j, so accreted gas dilutes what was there.
+        memory = math.exp(-2 * accreted / (before + disc_mass(galaxy)))
+        galaxy.disc_j = j + (galaxy.disc_j - j) * memory
+    elif _has_gas(galaxy):
         ejected, ejected_metals = galaxy.ejected, galaxy.ejected_metals
-        form_stars(galaxy, accreted, metals, step, model, population)
+        form_stars(galaxy, 0.0, 0.0, 0.0, step, model, population)
         ejected, ejected_metals = galaxy.ejected - ejected, galaxy.ejected_metals - ejected_metals
         reincorporate(galaxy, during * ejected, during * ejected_metals)
     else:
         galaxy.disc_sfr = 0.0
-    if accreted > 0:
-        # Ejected gas leaves with the disc's mean j, so accreted gas dilutes what was there.
-        memory = math.exp(-2 * accreted / (before + disc_mass(galaxy)))
-        galaxy.disc_j = j + (galaxy.disc_j - j) * memory
     _resize(galaxy, halo)

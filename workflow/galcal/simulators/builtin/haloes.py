@@ -45,7 +45,12 @@ def describe(
         mass = level.mass / cosmology.h
         formed = mass > 2 * mass_then[branch]
         fresh = branch[formed]
-        mass_then[fresh], time_then[fresh] = mass[formed], times[k]
+        # The mass doubled within the step, overshooting by about half of its largest merger.
+        largest = np.zeros(len(mass))
+        np.maximum.at(largest, level.host, levels[k - 1].mass[level.donor] / cosmology.h)
+        doubled = np.minimum(mass, 2 * mass_then[branch] + largest / 2)
+        mass_then[fresh] = np.where(mass_then[branch] > 0, doubled, mass)[formed]
+        time_then[fresh] = times[k]
         radius = mass_so.M_to_R(level.mass[formed], z, "vir") / cosmology.h
         velocity[fresh] = np.sqrt(G * mass[formed] / radius)
         nfw_c[fresh] = concentration.modelDutton14(level.mass[formed], max(z, 0), "vir")[0]

@@ -16,7 +16,7 @@ _OPTIONS = {"error_model": "numpy", "fastmath": {"contract", "arcp", "nsz"}, "no
 
 def kernel(function: Function) -> Function:
     """Compile a function that other compiled functions call."""
-    return cast(Function, numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(forceinline=True, **_OPTIONS)(function))
 
 
 def cached_kernel(function: Function) -> Function:

@@ -56,9 +56,10 @@ def follow(
             _add_survivors(satellites, orbits[settled], copies[settled], level, final_mass[k], rng)
         orbits = np.repeat(orbits, np.where(settled, 0, copies))
 
-        redraw = np.isnan(orbits["merger_time"]) | (hosts["formed"][orbits["host"]] > 0)
-        delay = merger_time(hosts[orbits["host"][redraw]], orbits["mass"][redraw], rng)
-        orbits["merger_time"][redraw] = times[k] + delay
+        # The fit already allows for the host's growth, so a new formation leaves orbits alone.
+        new = np.isnan(orbits["merger_time"])
+        delay = merger_time(hosts[orbits["host"][new]], orbits["mass"][new], rng)
+        orbits["merger_time"][new] = times[k] + delay
         orbits = orbits[np.argsort(orbits["host"], kind="stable")]
         merging = orbits["merger_time"] < times[k + 1]
         mergers.append(orbits["satellite"][merging])

@@ -10,9 +10,9 @@ from galcal.simulators.builtin.parameters import PARAMETERS
 Record = Any
 
 
-def _record(floats: str, integers: str = "", vectors: str = "") -> np.dtype:
+def _record(floats: str, integers: str = "", vectors: str = "", precision: str = "f8") -> np.dtype:
     return np.dtype(
-        [(name, "f8") for name in floats.split()]
+        [(name, precision) for name in floats.split()]
         + [(name, "i4") for name in integers.split()]
         + [(name, "f8", (BANDS,)) for name in vectors.split()],
         align=True,
@@ -20,12 +20,13 @@ def _record(floats: str, integers: str = "", vectors: str = "") -> np.dtype:
 
 
 # A galaxy and the gas of its halo. `ejected` is the reservoir beyond the virial radius. `cooled`
-# has left the hot phase since the halo formed, and has not come back. `*_j` is specific angular
+# has left the hot phase since the halo formed, and has not come back; `reached` is the fraction
+# of the notional gas inside the radius from which gas last arrived. `*_j` is specific angular
 # momentum, and `*_dark` the dark matter inside the half-mass radius. `burst_formed` is the mass of
 # all stars ever formed in bursts. Light is what the stars will emit at the snapshot; `burst_light`
 # is that of the burst under way.
 GALAXY = _record(
-    """hot hot_metals ejected ejected_metals cooled
+    """hot hot_metals ejected ejected_metals cooled reached
     cold cold_metals disc disc_metals disc_j disc_radius disc_velocity disc_dark
     disc_sfr molecular_fraction
     bulge bulge_metals bulge_j bulge_radius bulge_velocity bulge_dark
@@ -42,6 +43,7 @@ HALO = _record(
     """mass weight baryons velocity radius scale_radius nfw_mass age free_fall_radius gas_j
     primordial_cooling metal_cooling phase""",
     "branch formed photoheated infalls mergers",
+    precision="f4",
 )
 
 # The history of a galaxy after its halo falls into another. It starts at step `first` as a copy

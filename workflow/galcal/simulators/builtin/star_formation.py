@@ -53,41 +53,49 @@ def form_stars(
     galaxy: Record,
     accreted: float,
     accreted_metals: float,
+    fountain: float,
     step: Record,
     model: Record,
     population: Population,
-) -> None:
+) -> float:
     """Advance a disc by one step, exactly for a constant accretion rate and molecular fraction.
 
     The molecular fraction is that of the step's mean gas mass, which keeps long steps stable.
+    The fraction `fountain` of the ejected gas returns and cools again within the step. Returns the
+    gas accreted, including that.
     """
     dt = step.start - step.end
     locked = 1 - model.disc_recycled
     sink = locked + mass_loading(galaxy.disc_velocity, model.vhotdisk, model)
+    again = fountain * (sink - locked) / sink
     gas = galaxy.cold if galaxy.cold > 0.01 * accreted else accreted / 4
     stars = galaxy.disc + locked * galaxy.disc_sfr * dt / 2
     for _ in range(12):
         molecular = molecular_fraction(gas, stars, galaxy.disc_radius)
         efficiency = model.nu_sf * molecular * dt
         left, of_initial, of_accreted = _decay(sink * efficiency)
-        mean = galaxy.cold * of_initial + accreted * of_accreted
-        stiffness = 1.2 * (1 - molecular) * (1 - mean / (galaxy.cold + accreted / 2))
+        gain = 1 / (1 - again * (1 - of_initial))
+        inflow = gain * (accreted + again * galaxy.cold * (1 - left))
+        mean = galaxy.cold * of_initial + inflow * of_accreted
+        stiffness = 1.2 * (1 - molecular) * (1 - mean / (galaxy.cold + inflow / 2))
         if abs(mean - gas) * stiffness < 0.04 * gas:
             break
         gas *= (mean / gas) ** (1 / (1 + stiffness))
 
     formed = efficiency * mean
-    made = model.disc_yield * formed
-    surviving = galaxy.cold * left + accreted * (of_initial - left) / (sink * efficiency)
-    metals = galaxy.cold_metals * left + accreted_metals * of_initial
-    metals += model.disc_yield * efficiency * surviving
-    metallicity = max(galaxy.cold_metals + accreted_metals + made - metals, 0.0) / (sink * formed)
+    surviving = galaxy.cold * left + inflow * (of_initial - left) / (sink * efficiency)
+    kept = galaxy.cold_metals * left + model.disc_yield * efficiency * surviving
+    lost = max(galaxy.cold_metals + model.disc_yield * formed - kept, 0.0)
+    metal_inflow = gain * (accreted_metals + again * lost)
+    metallicity = (lost + metal_inflow * (1 - of_initial)) / (sink * formed)
+    ejected = (1 - fountain) * (sink - locked) * formed
 
-    galaxy.cold = galaxy.cold * left + accreted * of_initial
-    galaxy.cold_metals = metals
+    galaxy.cold = galaxy.cold * left + inflow * of_initial
+    galaxy.cold_metals = kept + metal_inflow * of_initial
     galaxy.disc += locked * formed
     galaxy.disc_metals += locked * formed * metallicity
-    galaxy.ejected += (sink - locked) * formed
-    galaxy.ejected_metals += (sink - locked) * formed * metallicity
+    galaxy.ejected += ejected
+    galaxy.ejected_metals += ejected * metallicity
     galaxy.disc_sfr, galaxy.molecular_fraction = formed / dt, molecular
     add_light(galaxy.disc_light, population, metallicity, step.end, step.start, formed / dt, 0.0)
+    return inflow

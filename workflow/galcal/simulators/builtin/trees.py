@@ -19,9 +19,10 @@ from galcal.simulators.builtin.resolution import LOCAL_REDSHIFT, Resolution
 FIRST_REDSHIFT = 20.0
 COLLAPSE_THRESHOLD = 1.686
 
-# Relative numbers of trees per dex, against log10 of the root's mass. Distant surveys see no dwarfs.
-LOCAL_EFFORT = ((9.6, 10.2, 11.5, 12.0, 13.5, 15.0), (0.3, 1.0, 1.0, 1.3, 1.3, 0.8))
-DISTANT_EFFORT = ((9.6, 10.6, 11.3, 12.8, 14.0), (0.06, 0.15, 1.0, 1.0, 0.5))
+# Relative numbers of trees per dex, against log10 of the root's mass. They follow each mass's share
+# of the sampling error in local luminosity functions, and in H-alpha and sub-millimetre counts.
+LOCAL_EFFORT = ((9.6, 10.4, 11.5, 11.8, 12.4, 12.9, 15.0), (0.04, 0.4, 0.45, 1, 1, 0.35, 0.2))
+DISTANT_EFFORT = ((9.6, 10.7, 11.2, 11.6, 12.4, 13.0, 14.0), (0.015, 0.04, 0.25, 1, 1, 0.25, 0.06))
 
 
 def _no_indices() -> Array:
@@ -61,7 +62,7 @@ def background(cosmology: Cosmology) -> colossus.Cosmology:
 
 def step_edges(redshift: float, resolution: Resolution) -> Array:
     """The redshifts between steps. Steps shorten towards the snapshot and run on past it."""
-    shortest = 0.4 * resolution.step
+    shortest = 0.35 * resolution.step
     edges = list(np.log1p(redshift) + shortest * np.arange(-resolution.window, 1))
     while edges[-1] < np.log1p(FIRST_REDSHIFT):
         beyond_window = edges[-1] - np.log1p(redshift) - shortest * (resolution.window - 1)
