@@ -5,6 +5,7 @@ rest of the job. The tests compare the two.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -43,3 +44,13 @@ class Cosmology:
     def flux_sphere(self, z: Array | float) -> Array:
         """4 pi d_L^2 in (cm/h)^2: flux times this is luminosity in h^-2 units."""
         return 4 * np.pi * ((1 + np.asarray(z)) * self.comoving_distance(z) * CM_PER_MPC) ** 2
+
+    def for_colossus(self) -> Any:
+        """Make this the current cosmology of colossus, and return that."""
+        from colossus.cosmology.cosmology import setCosmology
+
+        densities = {"Om0": self.omega_m, "Ob0": self.omega_b, "relspecies": False}
+        spectrum = {"sigma8": self.sigma8, "ns": self.n_s}
+        return setCosmology(
+            "galcal", flat=True, H0=100 * self.h, persistence="", **densities, **spectrum
+        )

@@ -12,6 +12,7 @@ from typing import Any
 
 from galcal.arrays import Array
 from galcal.cosmology import Cosmology
+from galcal.simulators.checks import Check, Cost
 from galcal.study.settings import Override
 
 ATTEMPTS = 3
@@ -112,3 +113,17 @@ class Simulator(ABC):
 
     def is_prepared(self, redshifts: Sequence[float]) -> bool:
         return True
+
+    def best_fit_file(
+        self, parameters: Mapping[str, float], overrides: Mapping[str, Override]
+    ) -> str:
+        """These values as the text of a GALFORM parameter file, if they are GALFORM's."""
+        return ""
+
+    def site_checks(self, redshifts: Sequence[float]) -> list[Check]:
+        """What `galcal check` tests besides `require_installed`."""
+        return []
+
+    def first_run_checks(self, directory: Path) -> tuple[list[Check], Cost] | None:
+        """The model's own trial run, where a plain one would not do."""
+        return None

@@ -8,6 +8,7 @@ from galcal.cosmology import Cosmology
 from galcal.errors import InputError
 from galcal.files import digest
 from galcal.simulators.base import Output, Request, Simulator
+from galcal.simulators.checks import Check, Cost
 from galcal.simulators.galform import parameters as names
 from galcal.simulators.galform.catalogue import (
     SUBMM_COLUMNS,
@@ -138,6 +139,16 @@ class GalformSimulator(Simulator):
         if "imf_slope" in parameters and not names.is_universal(self.site.base_keys(), overrides):
             keys |= self.imf.keys(parameters["imf_slope"], run=None)
         return best_fit_file(parameters, overrides, edit(self.site.base_text(), keys))
+
+    def site_checks(self, redshifts: Sequence[float]) -> list[Check]:
+        from galcal.simulators.galform.check import site_checks
+
+        return site_checks(self, redshifts)
+
+    def first_run_checks(self, directory: Path) -> tuple[list[Check], Cost]:
+        from galcal.simulators.galform.check import first_run_checks
+
+        return first_run_checks(self, directory)
 
     def _table_problems(self, missing: frozenset[str]) -> list[str]:
         problems = []

@@ -1,0 +1,43 @@
+"""galcal: calibrate a galaxy formation model to observations. Start with README.md."""
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+if os.path.exists("config/config.yaml"):
+
+    configfile: "config/config.yaml"
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/simulate.smk"
+include: "workflow/rules/emulate.smk"
+include: "workflow/rules/propose.smk"
+include: "workflow/rules/report.smk"
+
+
+rule all:
+    """The best fit, the posterior, the figures and the report."""
+    default_target: True
+    localrule: True
+    input:
+        rules.publish.output,
+
+
+rule validation:
+    """Repeated optimisations of the emulator, against its minimum."""
+    localrule: True
+    input:
+        f"{STUDY_FOLDER}/extras/validation",
+
+
+rule learning_curves:
+    """Hold-out error against the number of runs, the architecture and the ensemble size."""
+    localrule: True
+    input:
+        f"{STUDY_FOLDER}/extras/learning",
+
+
+onsuccess:
+    tidy()

@@ -1,0 +1,26 @@
+"""The `galcal` command. Subcommands import what they need only when they run."""
+
+import argparse
+import sys
+
+from galcal import __version__
+from galcal.commands import check, import_runs, init, retry, status
+from galcal.errors import InputError
+
+COMMANDS = {"init": init, "check": check, "status": status, "retry": retry, "import": import_runs}
+
+
+def main(arguments: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(
+        prog="galcal", description="Tools around the workflow, which `snakemake --cores all` runs."
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    subparsers = parser.add_subparsers(dest="command", required=True)
+    for name, command in COMMANDS.items():
+        about = (command.__doc__ or "").splitlines()[0]
+        command.add_arguments(subparsers.add_parser(name, help=about, description=about))
+    args = parser.parse_args(arguments)
+    try:
+        print(COMMANDS[args.command].run(args))
+    except InputError as error:
+        sys.exit(f"galcal: {error}")

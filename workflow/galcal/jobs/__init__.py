@@ -1,0 +1,1 @@
+"""What the rules run: a module for each stage, each reading only its task's manifest."""

@@ -1,0 +1,37 @@
+"""Build the objective that a study asks for."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from galcal.arrays import Array
+from galcal.statistics.objective import Objective, Target
+from galcal.study.observations import Observation
+from galcal.study.quantities import STATISTICS
+from galcal.study.schema import ObjectiveSettings
+
+
+def build_objective(
+    observations: Mapping[str, Observation],
+    floors: Mapping[str, Array],
+    weights: Mapping[str, float],
+    settings: ObjectiveSettings,
+) -> Objective:
+    targets = []
+    for name, weight in weights.items():
+        data = observations[name]
+        observed, sigma = np.log10(data.y), data.sigma()
+        linear = False
+        unit: Array | float = 1.0
+        if settings.scale == "range":
+            linear = data.statistic is not None and STATISTICS[data.statistic].compared_linearly
+            unit = float(np.ptp(data.y if linear else observed))
+        elif settings.scale == "errors" and sigma is not None:
+            unit = sigma
+        covariance = np.array(data.covariance) if data.covariance else None
+        x = np.array(data.x)
+        targets.append(
+            Target(name, x, observed, floors[name], sigma, covariance, weight, linear, unit)
+        )
+    divisor = sum(weights.values()) if settings.divide_by == "weights" else len(weights)
+    return Objective(tuple(targets), divisor)

@@ -1,0 +1,128 @@
+"""Connect the rules to the planner. Cluster jobs read this too, but never the study file."""
+
+import importlib.util
+import os
+import shlex
+import sys
+from pathlib import Path
+
+from snakemake.settings.types import DeploymentMethod as Deployment
+
+if importlib.util.find_spec("galcal") is None:
+    sys.path.insert(0, str(Path(workflow.snakefile).parents[1]))
+
+from galcal.campaign.workspace import Workspace
+from galcal.errors import InputError
+from galcal.home import PACKAGE
+from galcal.study.config import Config
+from galcal.study.document import validated
+
+RULE_NEEDS = {
+    "trees": {"mem_mb": 4000, "runtime": 60},
+    "train": {"mem_mb": 4000, "runtime": 240},
+    "sample": {"mem_mb": 2000, "runtime": 120},
+    "analyse": {"mem_mb": 4000, "runtime": 120},
+}
+
+
+def checked(function, *args, **kwargs):
+    """End with the message, and no traceback, if the user's input is wrong."""
+    try:
+        return function(*args, **kwargs)
+    except InputError as error:
+        sys.exit(f"galcal: {error}")
+
+
+def open_campaign():
+    from galcal.campaign.session import Campaign
+
+    return Campaign(SETTINGS, WORKSPACE, lambda text: print(f"galcal: {text}", file=sys.stderr))
+
+
+SETTINGS = checked(validated, Config, dict(config), "config")
+WORKSPACE = Workspace(SETTINGS.results_path)
+CAMPAIGN = checked(open_campaign) if workflow.is_main_process else None
+STUDY_FOLDER = CAMPAIGN.folder if CAMPAIGN else WORKSPACE.root
+TASK = f"{WORKSPACE.root}/{{task}}"
+
+
+wildcard_constraints:
+    task=r"[0-9a-f]+/[a-z]+-[0-9a-f]+",
+    index=r"\d+",
+
+
+def interpreter():
+    """Jobs import this very package, and nothing else from Snakemake's environment."""
+    link = Path(".snakemake/galcal/galcal").absolute()
+    if workflow.is_main_process and link.resolve() != PACKAGE.resolve():
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.unlink(missing_ok=True)
+        link.symlink_to(PACKAGE)
+    isolated = Deployment.CONDA in workflow.deployment_settings.deployment_method
+    python = "python" if isolated else shlex.quote(sys.executable)
+    return f"PYTHONPATH={shlex.quote(str(link.parent))}${{PYTHONPATH:+:$PYTHONPATH}} {python} -P"
+
+
+GALCAL = f"{interpreter()} -m galcal.jobs {shlex.quote(str(WORKSPACE.results))}"
+
+
+def executing():
+    return workflow.execution_settings is not None and not (workflow.dryrun or workflow.touch)
+
+
+def final_task():
+    """Raises Snakemake's signal to wait for a checkpoint, until the loop has ended."""
+
+    def await_step(step):
+        getattr(checkpoints, step.stage).get(task=step.task)
+
+    on_cluster = workflow.execution_settings and workflow.non_local_exec and not workflow.dryrun
+    cores = None if on_cluster else workflow.resource_settings.cores
+    return checked(CAMPAIGN.settle, await_step, execute=executing(), cores=cores)
+
+
+def final_file(name):
+    return lambda wildcards: f"{WORKSPACE.root}/{final_task()}/{name}"
+
+
+def extra_figures(wildcards):
+    final_task()
+    tasks = CAMPAIGN.extras(wildcards.stage, execute=executing())
+    return [f"{WORKSPACE.root}/{task}/{wildcards.stage}" for task in tasks]
+
+
+def waits_for(rule):
+    return lambda wildcards: WORKSPACE.inputs(wildcards.task, rule)
+
+
+def simulations(wildcards):
+    jobs = range(WORKSPACE.read(wildcards.task)["jobs"])
+    receipts = [f"{WORKSPACE.root}/{wildcards.task}/simulate/{job}.done" for job in jobs]
+    return receipts or WORKSPACE.inputs(wildcards.task, "simulate")
+
+
+def planned(key):
+    """What the planner worked out for a simulate job."""
+    return lambda wildcards: WORKSPACE.read(wildcards.task)[key]
+
+
+def growing(rule, key):
+    """A resource that grows with each attempt, up to the site's limit."""
+
+    def amount(wildcards, attempt):
+        if rule == "simulate":
+            first = WORKSPACE.read(wildcards.task)[key]
+        else:
+            first = getattr(getattr(SETTINGS.resources, rule), key) or RULE_NEEDS[rule][key]
+        return min(first * attempt, getattr(SETTINGS.resources, f"max_{key}"))
+
+    return amount
+
+
+def tidy():
+    if CAMPAIGN:
+        CAMPAIGN.tidy()
+
+
+def task_of_input(wildcards, input):
+    return "/".join(Path(input[0]).parts[-3:-1])
