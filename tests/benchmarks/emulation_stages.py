@@ -1,0 +1,273 @@
+"""The measurements behind emulation.py. Each is stored, so an interrupted benchmark resumes."""
+
+import time
+from dataclasses import dataclass
+from functools import cached_property, wraps
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from galcal.campaign.design import design_points
+from galcal.emulator.learning import holdout_error
+from galcal.emulator.recipes import member_count
+from galcal.emulator.storage import assemble, load_emulator, read_member, save_member
+from galcal.emulator.training import take, train_member
+from galcal.files import read_json, write_json
+from galcal.sampling.chains import Chains, diagnostics, join_chains, load_chains
+from galcal.sampling.likelihood import log_likelihood
+from galcal.sampling.sample import sample
+from galcal.sampling.waves import next_round
+from galcal.statistics.evaluations import Evaluations
+from galcal.study.method import EmulatorSettings, LikelihoodSettings, Method, SamplerSettings
+from tests.sampling.targets import light_mode_share, two_modes
+
+TRAINING, HOLDOUT, MEMBERS, FRESH = 2900, 100, 5, 50
+PAPER = Method(
+    runs=3100,
+    waves=False,
+    confirm=100,
+    sampler=SamplerSettings(kind="metropolis", jobs=1),
+    likelihood=LikelihoodSettings(emulator_error=False),
+)
+WAVES = Method(runs=400)
+BASELINE_SAMPLER_EVALUATIONS = 600_000
+
+
+def timed(function, *arguments, **options):
+    start = time.process_time()
+    return function(*arguments, **options), time.process_time() - start
+
+
+def stored(measure):
+    @wraps(measure)
+    def remembered(self, *arguments):
+        path = self.path(measure.__name__, *arguments).with_suffix(".json")
+        if not path.exists():
+            write_json(path, measure(self, *arguments))
+            print(f"measured {path}", flush=True)
+        return read_json(path)
+
+    return remembered
+
+
+def sample_all_jobs(log_like, dimensions, settings, seed):
+    jobs = range(settings.jobs)
+    return join_chains([sample(log_like, dimensions, settings, job=j, seed=seed) for j in jobs])
+
+
+def joined(first, second):
+    parts = [np.vstack([getattr(first, n), getattr(second, n)]) for n in vars(first)]
+    return Evaluations(*parts)
+
+
+@dataclass
+class Stages:
+    """`problem` has a space, an objective and `evaluate`; `make_design(n)` gives its hypercube."""
+
+    problem: Any
+    make_design: Any
+    directory: Path
+
+    def path(self, *words):
+        return self.directory / "-".join(map(str, words))
+
+    @cached_property
+    def design(self):
+        return self.make_design(TRAINING + HOLDOUT)
+
+    @property
+    def holdout(self):
+        return take(self.design, np.arange(-HOLDOUT, 0))
+
+    @property
+    def training(self):
+        return take(self.design, np.arange(len(self.design.unit) - HOLDOUT))
+
+    def train(self, data, settings, member, seed):
+        space, objective = self.problem.space, self.problem.objective
+        return train_member(data, space, objective, settings, member=member, seed=seed)
+
+    def ensemble(self, recipe):
+        for member in range(MEMBERS):
+            self.network(recipe, member)
+        return load_emulator([self.path(recipe, f"{member}.h5") for member in range(MEMBERS)])
+
+    def coverage(self, emulator, runs):
+        """Bins that are empty in both the run and the prediction would flatter it."""
+        mean, sigma = emulator.predict(runs.unit)
+        counted = np.maximum(mean, runs.log_y) > self.problem.objective.floor
+        scores = (np.abs(mean - runs.log_y) / sigma)[counted]
+        return [float(np.mean(scores < limit)) for limit in (1, 1.96)]
+
+    @stored
+    def network(self, recipe, member):
+        import tensorflow  # noqa: F401 - its import is left out of both recipes' times
+
+        arrays, seconds = timed(
+            self.train, self.training, EmulatorSettings(recipe=recipe), member, 0
+        )
+        save_member(self.path(recipe, f"{member}.h5"), arrays)
+        return {"seconds": seconds, "epochs": len(arrays["loss"])}
+
+    @stored
+    def accuracy(self, recipe):
+        emulator = self.ensemble(recipe)
+        filled = self.holdout.log_y > self.problem.objective.floor
+        errors = np.abs(emulator.mean(self.holdout.unit) - self.holdout.log_y)
+        return {
+            "error": float(errors.mean()),
+            "error_in_filled_bins": float(errors[filled].mean()),
+            "coverage": self.coverage(emulator, self.holdout),
+            "seconds": sum(self.network(recipe, member)["seconds"] for member in range(MEMBERS)),
+        }
+
+    @stored
+    def roughness(self):
+        """The model's own noise: how far a run lies from the mean of two close neighbours."""
+        centre = self.holdout.unit[:30].clip(0.02, 0.98)
+        step = np.random.default_rng(0).choice([-0.01, 0.01], centre.shape)
+        low, middle, high = (self.problem.evaluate(centre + k * step).log_y for k in (-1, 0, 1))
+        return {"error": float(np.abs(middle - (low + high) / 2).mean() / np.sqrt(1.5))}
+
+    @stored
+    def paper_sampling(self):
+        log_like = log_likelihood(self.ensemble("madar"), self.problem.objective, PAPER.likelihood)
+        chains, seconds = timed(
+            sample_all_jobs, log_like, len(self.problem.space), PAPER.sampler, 0
+        )
+        chains.save(self.path("paper-chains.h5"))
+        return {"seconds": seconds, "r_hat": float(diagnostics(chains).r_hat.max())}
+
+    @stored
+    def paper_fit(self):
+        self.paper_sampling()
+        objective, emulator = self.problem.objective, self.ensemble("madar")
+        chains = load_chains([self.path("paper-chains.h5")])
+        last = next_round(PAPER, objective, self.training, emulator, chains, 100, seed=0, state={})
+        actual = objective(self.problem.evaluate(last.unit).log_y)
+        return {
+            "best": float(actual.min()),
+            "median": float(np.median(actual)),
+            "emulated_median": float(np.median(objective(emulator.mean(last.unit)))),
+        }
+
+    @stored
+    def keras_loop(self):
+        """One Keras call per network per step, extrapolated from 300 steps."""
+        from galcal.emulator.madar import build_madar
+
+        self.ensemble("madar")
+        models = []
+        for member in range(MEMBERS):
+            arrays = read_member(self.path("madar", f"{member}.h5"))
+            models.append(build_madar(len(self.problem.space), len(arrays["floor"])))
+            names = [f"{kind}_{i}" for i in range(7) for kind in ("weights", "bias")]
+            models[-1].set_weights([arrays[name] for name in names])
+
+        def loop(points):
+            for point in points:
+                self.problem.objective(np.mean([model(point[None]) for model in models], axis=0))
+
+        loop(self.design.unit[:5])
+        step = timed(loop, self.design.unit[:300])[1] / 300
+        return {"step": step, "seconds": step * PAPER.sampler.chains * PAPER.sampler.steps}
+
+    @stored
+    def waves(self, seed):
+        """A whole study. Its hold-out runs are counted, but not made."""
+        objective, dimensions = self.problem.objective, len(self.problem.space)
+        spent = WAVES.design_size(dimensions)
+        unit = design_points(WAVES.design, dimensions, 0, spent, seed)
+        data = self.problem.evaluate(unit[: spent - WAVES.holdout_size(dimensions)])
+        rounds = [{"runs": spent, "best": float(objective(data.log_y).min())}]
+        state = {}
+        while True:
+            start = time.process_time()
+            count = member_count(WAVES.emulator, len(data.unit))
+            members = [self.train(data, WAVES.emulator, member, seed) for member in range(count)]
+            emulator = assemble(members)
+            log_like = log_likelihood(emulator, objective, WAVES.likelihood)
+            chains = sample_all_jobs(log_like, dimensions, WAVES.sampler, seed)
+            left = WAVES.runs - spent
+            proposal = next_round(
+                WAVES, objective, data, emulator, chains, left, seed=seed, state=state
+            )
+            seconds = time.process_time() - start
+            new, state = self.problem.evaluate(proposal.unit), proposal.state
+            data, spent = joined(data, new), spent + len(proposal.unit)
+            rounds.append(
+                {
+                    "runs": spent,
+                    "best": float(objective(data.log_y).min()),
+                    "seconds": seconds,
+                    "converged": diagnostics(chains).converged,
+                    "note": proposal.note,
+                }
+            )
+            print(rounds[-1], flush=True)
+            if proposal.role == "confirm":
+                break
+        for index, member in enumerate(members):
+            save_member(self.path("waves", seed, f"{index}.h5"), member)
+        chains.save(self.path("waves", seed, "chains.h5"))
+        return {"rounds": rounds, "members": count}
+
+    def wave_emulator(self, seed):
+        members = range(self.waves(seed)["members"])
+        return load_emulator([self.path("waves", seed, f"{index}.h5") for index in members])
+
+    @stored
+    def posterior_accuracy(self, seed):
+        emulator = self.wave_emulator(seed)
+        draws = load_chains([self.path("waves", seed, "chains.h5")]).draws
+        fresh = self.problem.evaluate(np.random.default_rng(seed).permutation(draws)[:FRESH])
+        return {
+            "error": holdout_error(emulator, fresh),
+            "coverage": self.coverage(emulator, fresh),
+            "paper_error": holdout_error(self.ensemble("madar"), fresh),
+        }
+
+    @stored
+    def efficiency(self, kind):
+        """The worst parameter's effective samples, on the first seed's final posterior."""
+        dimensions = len(self.problem.space)
+        log_like = log_likelihood(self.wave_emulator(0), self.problem.objective, WAVES.likelihood)
+        chains, seconds = timed(run_sampler, kind, log_like, dimensions)
+        found = diagnostics(chains)
+        return {"rate": float(found.ess.min() / seconds), "r_hat": float(found.r_hat.max())}
+
+    @stored
+    def mode_weight(self, kind):
+        return {"share": light_mode_share(run_sampler(kind, two_modes, 8).draws)}
+
+
+def run_sampler(kind, log_like, dimensions):
+    if kind == "emcee":
+        return run_emcee(log_like, dimensions)
+    settings = SamplerSettings()
+    if kind == "metropolis":
+        steps = BASELINE_SAMPLER_EVALUATIONS // 50
+        settings = SamplerSettings(kind=kind, jobs=1, chains=50, steps=steps)
+    return sample_all_jobs(log_like, dimensions, settings, 1)
+
+
+def run_emcee(log_like, dimensions, walkers=100):
+    """Default moves from uniform starts, with the first half discarded as for Metropolis."""
+    import emcee
+
+    def log_posterior(unit):
+        inside = (np.abs(unit - 0.5) < 0.5).all(axis=1)
+        values = np.full(len(unit), -np.inf)
+        if inside.any():
+            values[inside] = log_like(unit[inside])
+        return values
+
+    sampler = emcee.EnsembleSampler(walkers, dimensions, log_posterior, vectorize=True)
+    start = emcee.State(np.random.default_rng(1).random((walkers, dimensions)))
+    start.random_state = np.random.RandomState(1).get_state()
+    steps = BASELINE_SAMPLER_EVALUATIONS // walkers
+    sampler.run_mcmc(start, steps)
+    unit = sampler.get_chain(discard=steps // 2, thin=5).swapaxes(0, 1)
+    values = sampler.get_log_prob(discard=steps // 2, thin=5).T
+    return Chains(unit, values, unit[:, -1], values[:, -1])
