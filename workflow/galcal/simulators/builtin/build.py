@@ -9,7 +9,7 @@ from galcal.cosmology import Cosmology
 from galcal.simulators.builtin import haloes, orbits, trees
 from galcal.simulators.builtin.constants import WAVELENGTHS
 from galcal.simulators.builtin.forest import Forest
-from galcal.simulators.builtin.records import STEP
+from galcal.simulators.builtin.records import ROW, STEP
 from galcal.simulators.builtin.resolution import Resolution
 
 
@@ -48,5 +48,4 @@ def _rows(centrals: Array, satellites: Array, rng: np.random.Generator) -> Array
     weight = np.append(centrals["weight"], satellites["weight"])
     halo_mass = np.append(centrals["mass"], satellites["halo_mass"])
     cos_inclination = (rng.random() + np.arange(len(weight)) * np.sqrt(6)) % 1
-    columns = [weight, halo_mass, cos_inclination]
-    return np.rec.fromarrays(columns, names="weight,halo_mass,cos_inclination").view(np.ndarray)
+    return np.rec.fromarrays([weight, halo_mass, cos_inclination], ROW).view(np.ndarray)

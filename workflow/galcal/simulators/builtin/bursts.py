@@ -20,7 +20,7 @@ class BurstLog(NamedTuple):
     """Room for BURST_SAMPLE records, and an array of one element that counts them."""
 
     samples: Array
-    count: Array
+    used: Array
 
 
 @kernel
@@ -99,8 +99,8 @@ def _consume(galaxy: Record, dt: float, finished: bool, model: Record) -> tuple[
 def _record(
     galaxy: Record, delay: float, model: Record, log: BurstLog, weight: float, halo_mass: float
 ) -> None:
-    sample = log.samples[log.count[0]]
-    log.count[0] += 1
+    sample = log.samples[log.used[0]]
+    log.used[0] += 1
     sample.gas, sample.metals = _gas_after(galaxy, delay, model)
     sample.weight, sample.halo_mass, sample.radius = weight, halo_mass, galaxy.bulge_radius
     sample.sfr = sample.gas / galaxy.burst_timescale

@@ -104,7 +104,7 @@ def _hydrostatic_since(halo: Record, central_time: float, alpha_cool: float, dt:
 
 @kernel
 def cool(galaxy: Record, halo: Record, model: Record, dt: float) -> tuple[float, float, float]:
-    """Take what cools in a step from the hot gas: its mass, metals and specific angular momentum."""
+    """Take from the hot gas what cools in a step: its mass, its metals and its mean j."""
     if halo.photoheated or galaxy.hot <= 0:
         return 0.0, 0.0, 0.0
     notional = galaxy.hot + galaxy.cooled

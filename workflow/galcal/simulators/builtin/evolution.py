@@ -21,7 +21,6 @@ def _has_gas(galaxy: Record) -> bool:
     return galaxy.cold > 1e3 + 1e-4 * (galaxy.disc + galaxy.bulge)
 
 
-
 @cached_kernel
 def evolve(
     forest: Forest,

@@ -19,8 +19,7 @@ class Forest(NamedTuple):
     mergers: Array
     """The index of the satellite in each merger."""
     rows: Array
-    """The `weight`, `halo_mass` and `cos_inclination` of each galaxy at the snapshot: the central
-    galaxies in order, then the satellites that have a weight."""
+    """The central galaxies of the snapshot in order, then the satellites that have a weight."""
     extinction: Array
     """k / k_V in each band."""
 

@@ -1,4 +1,4 @@
-"""Initial mass functions. The slope sets the light, the recycled fraction and the yield together."""
+"""Initial mass functions. The slope sets the light, recycled fraction and yield together."""
 
 from functools import cache
 from typing import NamedTuple

@@ -11,7 +11,11 @@ from galcal.simulators.builtin.source import physics_digest
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Fast arithmetic, short of assuming that no NaN or infinity occurs.
-_OPTIONS = {"error_model": "numpy", "fastmath": {"contract", "arcp", "nsz"}, "nogil": True}
+_OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "fastmath": {"contract", "arcp", "nsz"},
+    "nogil": True,
+}
 
 
 def kernel(function: Function) -> Function:
@@ -26,9 +30,9 @@ def cached_kernel(function: Function) -> Function:
     the hash of them all.
     """
     folder = platformdirs.user_cache_path("galcal") / "numba" / physics_digest()
-    usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(folder)
+    config: Any = numba.config
+    usual, config.CACHE_DIR = config.CACHE_DIR, str(folder)
     try:
         return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
     finally:
-        numba.config.CACHE_DIR = usual
+        config.CACHE_DIR = usual

@@ -41,7 +41,7 @@ def form_galaxies(model: Model, forest: Forest) -> tuple[Array, Array]:
     snapshot = np.zeros(len(forest.rows), GALAXY)
     stars = model.disc_imf.population, model.burst_imf.population
     evolve(forest, model.values, *stars, centrals, satellites, snapshot, log)
-    return snapshot, log.samples[: log.count[0]]
+    return snapshot, log.samples[: log.used[0]]
 
 
 def observe(model: Model, forest: Forest, redshift: float, h: float) -> list[dict[str, Array]]:

@@ -49,7 +49,9 @@ class Observer:
         )
 
         disc = disc[:, c.FILTERS] * dust.disc_transmission(depth, filters, cos_i)
-        bulge = g["bulge_light"][:, c.FILTERS] * dust.bulge_transmission(depth, filters, cos_i, size)
+        bulge = g["bulge_light"][:, c.FILTERS] * dust.bulge_transmission(
+            depth, filters, cos_i, size
+        )
         bulge += self._burst_starlight(g, cos_i)
         light = disc + bulge + TINY
         magnitudes = -2.5 * np.log10(light * self.h**2)

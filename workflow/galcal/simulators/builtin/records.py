@@ -58,6 +58,9 @@ INFALL = _record("", "satellite count")
 # `sampling`, which is one over the length of the window, is positive. `haloes` is a count.
 STEP = _record("start end sampling", "haloes")
 
+# A galaxy at the snapshot. `weight` is in (Mpc/h)^-3.
+ROW = _record("weight halo_mass cos_inclination")
+
 # A moment in a starburst. `weight` is in (Mpc/h)^-3.
 BURST_SAMPLE = _record("weight halo_mass gas metals radius sfr efold age")
 

@@ -24,6 +24,6 @@ MAX_REDSHIFT = 8.0
 
 RESOLUTIONS = {
     "low": Resolution(600, 300, 0.14, 1, 4e9, 3e-3, 0.1),
-    "default": Resolution(12000, 4000, 0.07, 3, 2e9, 2e-4, 0.04),
-    "high": Resolution(48000, 16000, 0.035, 6, 1e9, 1e-4, 0.01),
+    "default": Resolution(10000, 3500, 0.07, 3, 2e9, 2e-4, 0.04),
+    "high": Resolution(40000, 14000, 0.035, 6, 1e9, 1e-4, 0.01),
 }

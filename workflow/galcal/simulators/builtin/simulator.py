@@ -1,6 +1,7 @@
 """The built-in model as a simulator. The physics is imported only to prepare or run it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,8 +21,8 @@ from galcal.study.settings import Override
 if TYPE_CHECKING:
     from galcal.simulators.builtin.forest import Forest
 
-# (Mpc/h)^3: about the inverse of the weight of the rarest haloes that the default trees sample well.
-VOLUME = 1e7
+# Nominal, in (Mpc/h)^3: half a galaxy in it is about the weight of one bright starburst sample.
+VOLUME = 2e7
 
 
 class BuiltinSimulator(Simulator):
@@ -35,6 +36,7 @@ class BuiltinSimulator(Simulator):
 
     def identity(self) -> dict[str, Any]:
         return self.settings.model_dump() | {
+            "cosmology": asdict(self.cosmology),
             "code": physics_digest(),
             "populations": file_digest(POPULATIONS),
         }
@@ -81,7 +83,7 @@ class BuiltinSimulator(Simulator):
         return all(self._path(redshift).exists() for redshift in redshifts)
 
     def prepare(self, redshifts: Sequence[float]) -> None:
-        """Build the missing trees, then run the model once so that jobs find it compiled."""
+        """Build the missing trees."""
         for redshift in redshifts:
             path = self._path(redshift)
             if path.exists():
@@ -125,7 +127,8 @@ class BuiltinSimulator(Simulator):
         return self._forests[redshift]
 
     def _path(self, redshift: float) -> Path:
-        key = [physics_digest(), self.settings.resolution, self.settings.seed, float(redshift)]
+        trees = [self.settings.resolution, self.settings.seed, float(redshift)]
+        key = [*trees, asdict(self.cosmology), physics_digest()]
         return self.cache / f"trees-z{redshift:.2f}-{digest(key)}.h5"
 
     def _build(self, redshift: float, path: Path) -> None:
@@ -134,7 +137,7 @@ class BuiltinSimulator(Simulator):
 
         resolution = RESOLUTIONS[self.settings.resolution]
         forest = build_forest(redshift, resolution, self.cosmology, self.settings.seed)
-        self._observe(self.fiducial({}), {}, forest, redshift)
+        self._observe(self.fiducial({}), {}, forest, redshift)  # so that jobs find it compiled
         write_forest(path, forest)
 
     def _observe(

@@ -1,7 +1,7 @@
 """The two ways to make a bulge: galaxy mergers and disc instabilities."""
 
 from galcal.simulators.builtin.bursts import ignite
-from galcal.simulators.builtin.constants import BANDS, G
+from galcal.simulators.builtin.constants import BANDS, IONISING, G
 from galcal.simulators.builtin.jit import kernel
 from galcal.simulators.builtin.records import Record
 from galcal.simulators.builtin.sizes import bulge_mass, disc_mass, place_bulge
@@ -98,6 +98,7 @@ def _gas_to_burst(galaxy: Record) -> None:
     galaxy.burst += galaxy.cold
     galaxy.burst_metals += galaxy.cold_metals
     galaxy.cold = galaxy.cold_metals = galaxy.disc_sfr = 0.0
+    galaxy.disc_light[IONISING] = 0.0
 
 
 @kernel

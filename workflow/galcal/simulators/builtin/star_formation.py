@@ -77,8 +77,9 @@ def form_stars(
         gain = 1 / (1 - again * (1 - of_initial))
         inflow = gain * (accreted + again * galaxy.cold * (1 - left))
         mean = galaxy.cold * of_initial + inflow * of_accreted
-        stiffness = 1.2 * (1 - molecular) * (1 - mean / (galaxy.cold + inflow / 2))
-        if abs(mean - gas) * stiffness < 0.04 * gas:
+        slope = 1.2 * (1 - molecular)  # roughly dln molecular / dln gas
+        stiffness = slope * max(1 - mean / (galaxy.cold + inflow / 2), 0.0)
+        if abs(mean - gas) * slope < 0.05 * gas:
             break
         gas *= (mean / gas) ** (1 / (1 + stiffness))
 

@@ -49,7 +49,9 @@ def add_light(
         if decline > 0:
             mass *= math.exp(decline * (young + old) / 2)
         for band in range(BANDS):
-            light[band] += mass * ((1 - richer) * table[z, i, band] + richer * table[z + 1, i, band])
+            light[band] += mass * (
+                (1 - richer) * table[z, i, band] + richer * table[z + 1, i, band]
+            )
 
 
 @cached_kernel
