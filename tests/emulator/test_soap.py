@@ -1,24 +1,29 @@
 import numpy as np
 import tensorflow as tf
+from scipy.stats import ortho_group
 
 from galcal.emulator.soap import Soap
 
+GRADIENTS = np.random.default_rng(0).normal(size=(12, 5, 3))
 
-def test_rotating_solves_a_problem_too_ill_conditioned_for_adam():
-    rng = np.random.default_rng(0)
-    rotation = np.linalg.qr(rng.normal(size=(6, 6)))[0]
-    curvature = rotation * np.logspace(0, -4, 6) @ rotation.T
-    solution = rng.normal(size=(6, 1))
 
-    def distance_left(rotate):
-        variable = tf.Variable(tf.zeros((6, 1)))
-        optimiser = Soap(variable, decay=0)
-        update, rebase = tf.function(optimiser.update), tf.function(optimiser.rebase)
-        for step in np.arange(1, 400, dtype=np.float32):
-            gradient = (curvature @ (variable.numpy() - solution)).astype(np.float32)
-            update(gradient, 0.1 * (1 - step / 400), step)
-            if rotate and step % 10 == 0:
-                rebase()
-        return np.abs(variable.numpy() - solution).max()
+def change_after(gradients):
+    """Learn the bases from the first half, then descend from rest along the second."""
+    variable = tf.Variable(tf.zeros((5, 3)))
+    optimiser = Soap(variable, decay=0.1)
+    for gradient in gradients[:6].astype(np.float32):
+        optimiser.update(gradient, 0.0, 1.0)
+    optimiser.rebase()
+    for moment in (optimiser.first, optimiser.second):
+        moment.assign(tf.zeros_like(moment))
+    for step, gradient in enumerate(gradients[6:].astype(np.float32), 1):
+        optimiser.update(gradient, 1.0, float(step))
+    return variable.numpy()
 
-    assert distance_left(rotate=True) < 0.1 * distance_left(rotate=False)
+
+def test_unlike_adam_its_steps_turn_with_the_problem_and_go_downhill():
+    left, right = ortho_group.rvs(5, random_state=1), ortho_group.rvs(3, random_state=2)
+    change = change_after(GRADIENTS)
+    turned = change_after(left @ GRADIENTS @ right)
+    np.testing.assert_allclose(turned, left @ change @ right, atol=1e-3)
+    assert np.vdot(change, GRADIENTS[6:].sum(axis=0)) < 0
