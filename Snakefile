@@ -1,4 +1,4 @@
-"""galcal: calibrate a galaxy formation model to observations. Start with README.md."""
+# galcal: calibrate a galaxy formation model to observations. Start with README.md.
 
 from snakemake.utils import min_version
 
@@ -20,23 +20,30 @@ include: "workflow/rules/report.smk"
 rule all:
     """The best fit, the posterior, the figures and the report."""
     default_target: True
-    localrule: True
     input:
         rules.publish.output,
+    localrule: True
+
+
+rule runs:
+    """Only make the model runs."""
+    input:
+        all_runs_made,
+    localrule: True
 
 
 rule validation:
     """Repeated optimisations of the emulator, against its minimum."""
-    localrule: True
     input:
         f"{STUDY_FOLDER}/extras/validation",
+    localrule: True
 
 
 rule learning_curves:
     """Hold-out error against the number of runs, the architecture and the ensemble size."""
-    localrule: True
     input:
         f"{STUDY_FOLDER}/extras/learning",
+    localrule: True
 
 
 onsuccess:

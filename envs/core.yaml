@@ -1,3 +1,12 @@
+# Design, gather, sample, propose and publish.
 channels: [conda-forge]
 dependencies:
   - python=3.11
+  - numpy=2.4.6
+  - scipy=1.17.1
+  - h5py=3.14.0
+  - pydantic=2.14.1
+  - scikit-learn=1.9.1
+  - scikit-optimize=0.10.2
+  - pip
+  - pip: [arviz-stats==0.8.0]

@@ -1,4 +1,4 @@
-"""Connect the rules to the planner. Cluster jobs read this too, but never the study file."""
+# Connect the rules to the planner. Cluster jobs read this too, but never the study file.
 
 import importlib.util
 import os
@@ -43,7 +43,7 @@ SETTINGS = checked(validated, Config, dict(config), "config")
 WORKSPACE = Workspace(SETTINGS.results_path)
 CAMPAIGN = checked(open_campaign) if workflow.is_main_process else None
 STUDY_FOLDER = CAMPAIGN.folder if CAMPAIGN else WORKSPACE.root
-TASK = f"{WORKSPACE.root}/{{task}}"
+TASK = WORKSPACE.root / "{task}"
 
 
 wildcard_constraints:
@@ -85,14 +85,19 @@ def final_file(name):
     return lambda wildcards: f"{WORKSPACE.root}/{final_task()}/{name}"
 
 
+def all_runs_made(wildcards):
+    final_task()
+    return []
+
+
 def extra_figures(wildcards):
     final_task()
     tasks = CAMPAIGN.extras(wildcards.stage, execute=executing())
     return [f"{WORKSPACE.root}/{task}/{wildcards.stage}" for task in tasks]
 
 
-def waits_for(rule):
-    return lambda wildcards: WORKSPACE.inputs(wildcards.task, rule)
+def waits_for(name):
+    return lambda wildcards: WORKSPACE.inputs(wildcards.task, name)
 
 
 def simulations(wildcards):
@@ -106,14 +111,14 @@ def planned(key):
     return lambda wildcards: WORKSPACE.read(wildcards.task)[key]
 
 
-def growing(rule, key):
+def growing(name, key):
     """A resource that grows with each attempt, up to the site's limit."""
 
     def amount(wildcards, attempt):
-        if rule == "simulate":
+        if name == "simulate":
             first = WORKSPACE.read(wildcards.task)[key]
         else:
-            first = getattr(getattr(SETTINGS.resources, rule), key) or RULE_NEEDS[rule][key]
+            first = getattr(getattr(SETTINGS.resources, name), key) or RULE_NEEDS[name][key]
         return min(first * attempt, getattr(SETTINGS.resources, f"max_{key}"))
 
     return amount

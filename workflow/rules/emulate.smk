@@ -1,19 +1,21 @@
-"""The emulator and its posterior."""
+# The emulator and its posterior.
 
 
 rule train:
     """Train one member of the emulator."""
     output:
-        TASK + "/member{index}.h5",
+        TASK / "member{index}.h5",
     log:
-        TASK + "/member{index}.log",
+        TASK / "member{index}.log",
     conda:
         "../../envs/train.yaml"
     resources:
         mem_mb=growing("train", "mem_mb"),
         runtime=growing("train", "runtime"),
+    params:
+        galcal=GALCAL,
     shell:
-        "{GALCAL} train {wildcards.task} --index {wildcards.index} &> {log:q}"
+        "{params.galcal} train {wildcards.task} --index {wildcards.index} &> {log:q}"
 
 
 rule sample:
@@ -21,13 +23,15 @@ rule sample:
     input:
         waits_for("sample"),
     output:
-        TASK + "/chains{index}.h5",
+        TASK / "chains{index}.h5",
     log:
-        TASK + "/chains{index}.log",
+        TASK / "chains{index}.log",
     conda:
         "../../envs/core.yaml"
     resources:
         mem_mb=growing("sample", "mem_mb"),
         runtime=growing("sample", "runtime"),
+    params:
+        galcal=GALCAL,
     shell:
-        "{GALCAL} sample {wildcards.task} --index {wildcards.index} &> {log:q}"
+        "{params.galcal} sample {wildcards.task} --index {wildcards.index} &> {log:q}"

@@ -1,4 +1,4 @@
-"""Close the loop."""
+# Close the loop.
 
 
 checkpoint propose:
@@ -6,14 +6,16 @@ checkpoint propose:
     input:
         waits_for("propose"),
     output:
-        touch(TASK + "/propose.done"),
+        touch(TASK / "propose.done"),
     log:
-        TASK + "/propose.log",
+        TASK / "propose.log",
+    localrule: True
     conda:
         "../../envs/core.yaml"
-    localrule: True
     resources:
         mem_mb=2000,
         runtime=30,
+    params:
+        galcal=GALCAL,
     shell:
-        "{GALCAL} propose {wildcards.task} &> {log:q}"
+        "{params.galcal} propose {wildcards.task} &> {log:q}"

@@ -1,4 +1,4 @@
-"""From the finished loop to the folder that the user opens."""
+# From the finished loop to the folder that the user opens.
 
 
 rule analyse:
@@ -6,16 +6,18 @@ rule analyse:
     input:
         waits_for("analyse"),
     output:
-        directory(TASK + "/variant"),
+        directory(TASK / "variant"),
     log:
-        TASK + "/analyse.log",
+        TASK / "analyse.log",
     conda:
         "../../envs/report.yaml"
     resources:
         mem_mb=growing("analyse", "mem_mb"),
         runtime=growing("analyse", "runtime"),
+    params:
+        galcal=GALCAL,
     shell:
-        "{GALCAL} analyse {wildcards.task} &> {log:q}"
+        "{params.galcal} analyse {wildcards.task} &> {log:q}"
 
 
 rule figures:
@@ -23,17 +25,19 @@ rule figures:
     input:
         waits_for("figures"),
     output:
-        report(directory(TASK + "/site"), patterns=["figures/{name}.png"], category="Figures"),
+        report(directory(TASK / "site"), patterns=["figures/{name}.png"], category="Figures"),
     log:
-        TASK + "/figures.log",
+        TASK / "figures.log",
+    localrule: True
     conda:
         "../../envs/report.yaml"
-    localrule: True
     resources:
         mem_mb=2000,
         runtime=30,
+    params:
+        galcal=GALCAL,
     shell:
-        "{GALCAL} figures {wildcards.task} &> {log:q}"
+        "{params.galcal} figures {wildcards.task} &> {log:q}"
 
 
 rule publish:
@@ -45,16 +49,17 @@ rule publish:
         report=f"{STUDY_FOLDER}/report.html",
     log:
         f"{STUDY_FOLDER}/.publish.log",
+    localrule: True
     conda:
         "../../envs/core.yaml"
-    localrule: True
-    params:
-        task=task_of_input,
     resources:
         mem_mb=2000,
         runtime=30,
+    params:
+        galcal=GALCAL,
+        task=task_of_input,
     shell:
-        "{GALCAL} publish {params.task} &> {log:q}"
+        "{params.galcal} publish {params.task} &> {log:q}"
 
 
 rule repeat_optimisations:
@@ -62,31 +67,35 @@ rule repeat_optimisations:
     input:
         waits_for("validation"),
     output:
-        directory(TASK + "/validation"),
+        directory(TASK / "validation"),
     log:
-        TASK + "/validation.log",
+        TASK / "validation.log",
     conda:
         "../../envs/report.yaml"
     resources:
         mem_mb=growing("analyse", "mem_mb"),
         runtime=growing("analyse", "runtime"),
+    params:
+        galcal=GALCAL,
     shell:
-        "{GALCAL} validation {wildcards.task} &> {log:q}"
+        "{params.galcal} validation {wildcards.task} &> {log:q}"
 
 
 rule vary_emulator:
     """Train emulators on fewer runs, and of other kinds and sizes."""
     output:
-        directory(TASK + "/learning"),
+        directory(TASK / "learning"),
     log:
-        TASK + "/learning.log",
+        TASK / "learning.log",
     conda:
         "../../envs/train.yaml"
     resources:
         mem_mb=growing("train", "mem_mb"),
         runtime=growing("train", "runtime"),
+    params:
+        galcal=GALCAL,
     shell:
-        "{GALCAL} learning {wildcards.task} &> {log:q}"
+        "{params.galcal} learning {wildcards.task} &> {log:q}"
 
 
 rule publish_extra:
@@ -97,9 +106,9 @@ rule publish_extra:
         directory(f"{STUDY_FOLDER}/extras/{{stage,validation|learning}}"),
     log:
         f"{STUDY_FOLDER}/.{{stage}}.log",
+    localrule: True
     conda:
         "../../envs/core.yaml"
-    localrule: True
     resources:
         mem_mb=100,
         runtime=5,

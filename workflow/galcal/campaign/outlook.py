@@ -20,7 +20,8 @@ def describe_cost(
     }
     if later := sum(remaining.values()):
         rounds = max(each.rounds_left(left) for each, left in remaining.items())
-        return f"{text}. At most {later} more may follow, in at most {rounds} round{'s' * (rounds > 1)}."
+        within = f"at most {rounds} rounds" if rounds > 1 else "one round"
+        return f"{text}. At most {later} more may follow, in {within}."
     return f"{text}. No further round follows."
 
 

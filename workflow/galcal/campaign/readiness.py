@@ -63,13 +63,14 @@ def campaign_cost(setup: Setup, cost: Cost | None) -> str:
     sets = study.method.runs * len(study.variant_names()) + (setup.fiducial() is not None)
     pieces = sets * len(study.snapshots) * len(setup.simulator.subvolumes)
     text = (
-        f"The whole campaign is at most {sets} parameter sets, or {pieces} runs of one subvolume at "
-        f"one snapshot, and stores about {pieces * STORED_MB:.0f} MB."
+        f"The whole campaign is at most {sets} parameter sets, or {pieces} runs of one subvolume "
+        f"at one snapshot, and stores about {pieces * STORED_MB:.0f} MB."
     )
     if not cost or not cost.seconds:
         return f"{text} --first-run measures what each costs."
+    hours = pieces * cost.seconds / 3600
+    joint = " or less, as snapshots are run jointly" if setup.simulator.joint_snapshots else ""
     return (
         f"{text}\nOne took {cost.seconds:.3g} s, {cost.memory_mb:.0f} MB of memory and "
-        f"{cost.disk_mb:.3g} MB of scratch disk, which makes about {pieces * cost.seconds / 3600:.3g} "
-        "core hours."
+        f"{cost.disk_mb:.3g} MB of scratch disk. That makes about {hours:.3g} core hours{joint}."
     )

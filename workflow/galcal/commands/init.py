@@ -7,13 +7,20 @@ from pathlib import Path
 from galcal.errors import InputError
 from galcal.home import HOME
 
-SNAKEFILE = '''"""The galcal workflow of the installed package. Settings are in config/."""
+SNAKEFILE = """# The galcal workflow of the installed package. Settings are in config/.
 
 import galcal.home
 
 
 include: galcal.home.HOME / "Snakefile"
-'''
+
+
+rule calibrate:
+    default_target: True
+    input:
+        rules.all.input,
+    localrule: True
+"""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

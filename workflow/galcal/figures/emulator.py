@@ -1,6 +1,7 @@
 """How well the emulator does."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -32,9 +33,14 @@ def _accuracy(variant: Variant, table: pd.DataFrame) -> Plot:
         for position, (test, rows) in enumerate(rows_of(table, data).groupby("test", sort=False)):
             true, emulated = np.log10(rows["simulated"]), np.log10(rows["emulated"])
             label = f"{TESTS[str(test)]}: {np.abs(true - emulated).mean():.3f} dex"
-            style = {"color": colour(position), "markersize": 3, "alpha": 0.6, "rasterized": True}
+            style: dict[str, Any] = {
+                "color": colour(position),
+                "markersize": 3,
+                "alpha": 0.6,
+                "rasterized": True,
+            }
             axes.plot(true, emulated, ".x"[position], label=label, **style)
-        middle = np.mean(axes.get_xlim())
+        middle = sum(axes.get_xlim()) / 2
         axes.axline((middle, middle), slope=1, color="0.3", linewidth=0.7)
         axes.set(xlabel=r"simulated $\log_{10}y$", ylabel=r"emulated $\log_{10}y$")
         axes.set_title(title_of(data))

@@ -1,6 +1,7 @@
 """Sensitivity and tension."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -93,8 +94,8 @@ def _weight_sweep(variant: Variant) -> Plot:
             label = f"{plain(swept)} weight {weight:g}"
             draw_model(axes, rows["x"], rows["emulated"], color=colour(position), lw=1, label=label)
         alone = own[(own["swept"] == data["name"]) & np.isinf(own["weight"])]
-        style = {"color": "black", "linestyle": ":", "label": "this data set alone"}
-        draw_model(axes, alone["x"], alone["emulated"], **style)
+        label = "this data set alone"
+        draw_model(axes, alone["x"], alone["emulated"], color="black", linestyle=":", label=label)
         label_panel(axes, data, rows_of(fit, data))
     handles = all_axes[0].get_legend_handles_labels()[0]
     figure.legend(handles=handles, loc="outside lower center", ncols=4)
@@ -112,7 +113,11 @@ def _trade_off(variant: Variant) -> Plot:
     for axes, (swept, rows) in zip(all_axes, sweeps, strict=True):
         steps = np.arange(len(rows))
         for position, name in enumerate(table["swept"].unique()):
-            style = {"color": colour(position), "marker": "os^Dv<"[position], "markersize": 4}
+            style: dict[str, Any] = {
+                "color": colour(position),
+                "marker": "os^Dv<"[position],
+                "markersize": 4,
+            }
             axes.plot(steps, rows[f"error_{name}"], label=plain(name), **style)
         ticks = ["alone" if np.isinf(weight) else f"{weight:g}" for weight in rows["weight"]]
         axes.set_xticks(steps, ticks)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from galcal.jobs.job import Job
-from galcal.runs.ledger import Round, append_round
+from galcal.runs.ledger import Role, Round, append_round
 from galcal.statistics.evaluations import Proposal
 
 
@@ -13,7 +13,7 @@ def run(job: Job) -> None:
         variant, proposal = request["variant"], _proposal(job, request)
         space = setup.space(variant)
         points = space.from_unit(proposal.unit.reshape(-1, len(space))).tolist()
-        roles = [proposal.role] * len(points)
+        roles: list[Role] = [proposal.role] * len(points)
         goal, budget = setup.goal(variant), setup.study.method.runs
         new = Round(goal, budget, list(space.names), points, roles, proposal.note, proposal.state)
         append_round(setup.results / request["ledger"], request["position"], new)

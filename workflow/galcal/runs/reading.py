@@ -1,6 +1,6 @@
 """Read a point's finished snapshots from the store."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from galcal.arrays import Array
 from galcal.runs.names import Entry
@@ -10,7 +10,7 @@ from galcal.simulators.base import Output
 
 
 def read_snapshots(
-    store: Store, finished: Iterable[Entry], needs: Needs, wanted: dict[float, Collection[str]]
+    store: Store, finished: Iterable[Entry], needs: Needs, wanted: Mapping[float, Collection[str]]
 ) -> dict[float, dict[str, Array]]:
     """The `wanted` tables by redshift, averaged over the study's subvolumes."""
     found: dict[float, dict[int, Output]] = {}

@@ -56,7 +56,8 @@ def read_run(path: Path, tables: Collection[str] | None = None) -> dict[int, Out
             check_format(path, int(file.attrs["format"]))
             rows = file.attrs["subvolumes"].tolist()
             if "curves" in file:
-                stacks = {bytes.fromhex(k).decode(): v[()] for k, v in file["curves"].items()}
+                group = file["curves"]
+                stacks = {bytes.fromhex(name).decode(): group[name][()] for name in group}
             else:
                 group = file["tables"]
                 stacks = {name: group[name][()] for name in (group if tables is None else tables)}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -58,7 +59,7 @@ def forecast_tables(fit: Fit, models: list[Snapshots | None]) -> dict[str, pd.Da
         )
         z = _spanning(snapshots, survey)
         hosts = partial(_hosts, redshifts=z, flux=survey.flux_limit, cosmology=cosmology)
-        columns = {
+        columns: dict[str, dict[str, Any]] = {
             "totals": limits | total | beside | beside_by,
             "counts": {"flux_erg_s_cm2": fluxes}
             | abundance(survey_counts(survey, fluxes), "per_deg2"),

@@ -109,8 +109,8 @@ def _chosen_rows(table: TextTable, dataset: Dataset) -> TextTable:
 def _obvious_columns(table: TextTable) -> Columns:
     if table.has("x") and table.has("y"):
         names = [name for name in Columns.model_fields if table.has(name)]
-        errors = {"error": name for name in ("err", "yerr", "y_err", "sigma") if table.has(name)}
-        return Columns.model_validate(errors | {name: name for name in names})
+        error = next(filter(table.has, ("err", "yerr", "y_err", "sigma")), None)
+        return Columns.model_validate({"error": error} | {name: name for name in names})
     third = table.header[-1] if table.header else "error"
     if table.width == 2 or (table.width == 3 and re.search("err|sig", third, re.IGNORECASE)):
         return Columns.model_validate(dict(zip(("x", "y", "error"), range(1, table.width + 1))))  # noqa: B905

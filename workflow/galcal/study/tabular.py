@@ -157,6 +157,8 @@ def _is_number(cell: str) -> bool:
 
 def _is_data(cells: list[str]) -> bool:
     """At least half of two or more cells are numbers, or marks of a missing one."""
+    if len(cells) >= 2 and _is_number(cells[0]) and not cells[0].isdigit():
+        return True  # However garbled the rest: a row of data must never pass for a header.
     filled = [cell for cell in cells if cell]
     numeric = sum(_is_number(c) or c.lower().lstrip("+-") in {*_MISSING, "inf"} for c in filled)
     return (
