@@ -79,6 +79,14 @@ class BuiltinSimulator(Simulator):
                     f"not {redshift:g}."
                 )
 
+    def best_fit_file(
+        self, parameters: Mapping[str, float], overrides: Mapping[str, Override]
+    ) -> str:
+        from galcal.simulators.galform.parameters import best_fit_file
+
+        warning = "# Fitted with galcal's built-in model: in GALFORM, only a starting point.\n"
+        return warning + best_fit_file(parameters, overrides)
+
     def is_prepared(self, redshifts: Sequence[float]) -> bool:
         return all(self._path(redshift).exists() for redshift in redshifts)
 
