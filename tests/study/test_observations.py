@@ -74,6 +74,7 @@ def test_astropy_formats(tmp_path, name):
         (CLEAN.replace("0.005,", "-2.3,"), "line 3: y is negative.*y: log"),
         (CLEAN.replace("0.005,", "O.005,"), "line 3: 'O.005'"),
         (CLEAN.replace("-22.5,0.00125,0.0005", "-22.5,O.001,O.0005"), "line 2"),
+        (CLEAN.replace("-22.5,", "#DIV/0!,"), "line 2: '#DIV/0!'"),
         (CLEAN.replace("-22,", "-22.5,"), "line 3: duplicate x"),
         (CLEAN.replace("-22,", "-22,7,"), "line 3: 4 values where 3"),
         ("z_min,z_max,z,n\n1,2,1.5,7\n", "say which columns"),

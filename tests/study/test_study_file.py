@@ -1,9 +1,14 @@
 """Everything wrong with a study is said before any job starts, with the file, key and cause."""
 
+import json
+
 import pytest
 
+from galcal.campaign.plan import Plan
+from galcal.campaign.setup import Setup
 from galcal.campaign.validate import open_study
 from galcal.errors import InputError
+from galcal.home import HOME
 from galcal.study.config import Config
 from galcal.study.document import validated
 
@@ -108,3 +113,15 @@ def test_the_config_and_the_study_name_are_checked():
         validated(Config, {"studdy": "smg"}, "config")
     with pytest.raises(InputError, match="Did you mean 'halpha'"):
         open_study(Config(study="h-alpha"))
+
+
+@pytest.mark.parametrize(
+    "name", ["halpha", "elliott-smg", str(HOME / "examples/schechter/study.yaml")]
+)
+def test_a_job_rebuilds_exactly_the_plan_that_was_frozen(tmp_path, name):
+    setup = open_study(Config(study=name, results=str(tmp_path)))
+    rebuilt = Setup(Plan.model_validate(json.loads(setup.plan.model_dump_json())), tmp_path)
+    variant = setup.study.variant_names()[-1]
+    assert rebuilt.plan.model_dump_json() == setup.plan.model_dump_json()
+    assert rebuilt.goal(variant) == setup.goal(variant)
+    assert rebuilt.simulator.identity() == setup.simulator.identity()

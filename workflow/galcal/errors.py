@@ -1,4 +1,4 @@
-"""The three ways things go wrong, each with its own consequence."""
+"""The ways things go wrong, each with its own consequence."""
 
 import difflib
 from collections.abc import Iterable
@@ -14,6 +14,10 @@ class ModelFailure(Exception):
 
 class ModelTimeout(ModelFailure):
     """The model passed its time limit. A longer limit reopens the run."""
+
+
+class MissingCurve(ModelFailure):
+    """The output lacks a data set that the study fits."""
 
 
 class NodeFault(Exception):

@@ -31,9 +31,7 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
 def read_csv(path: Path) -> pd.DataFrame:
     """The inverse of `write_csv`."""
     names = dict.fromkeys(("dataset", "parameter", "survey", "variant", "swept", "id"), str)
-    table = pd.read_csv(
-        path, dtype=names, keep_default_na=False, na_values=[""], float_precision="round_trip"
-    )
+    table = pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
     return _map_text(table, lambda t: t[1:] if t[:1] == "'" and _FORMULA.match(t) else t)
 
 

@@ -33,8 +33,8 @@ class StudyEmulator:
     def __init__(self, folder: Path, summary: dict[str, Any]) -> None:
         from galcal.emulator.storage import load_emulator
 
-        self.members = sorted(folder.glob("emulator/member*.h5"), key=lambda p: int(p.stem[6:]))
-        self._model = load_emulator(self.members)
+        members = sorted(folder.glob("emulator/member*.h5"), key=lambda path: int(path.stem[6:]))
+        self.trained = load_emulator(members)
         parameters = summary["parameters"]
         low, high = np.array([p["range"] for p in parameters]).T
         log = np.array([p["log"] for p in parameters])
@@ -52,7 +52,7 @@ class StudyEmulator:
         ends = np.cumsum([len(x) for x in self._x.values()])[:-1]
         mean, sigma = (
             np.split(values.reshape(*unit.shape[:-1], -1), ends, axis=-1)
-            for values in self._model.predict(unit.reshape(-1, len(self.space)))
+            for values in self.trained.predict(unit.reshape(-1, len(self.space)))
         )
         curves = zip(self._x.items(), mean, sigma, strict=True)
         return {name: Prediction(x, 10**log_y, error) for (name, x), log_y, error in curves}

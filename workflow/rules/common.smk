@@ -1,5 +1,6 @@
 # Connect the rules to the planner. Cluster jobs read this too, but never the study file.
 
+import atexit
 import importlib.util
 import os
 import shlex
@@ -25,18 +26,23 @@ RULE_NEEDS = {
 }
 
 
+def say(text):
+    print(f"galcal: {text}", file=sys.stderr)
+
+
 def checked(function, *args, **kwargs):
     """End with the message, and no traceback, if the user's input is wrong."""
     try:
         return function(*args, **kwargs)
     except InputError as error:
-        sys.exit(f"galcal: {error}")
+        atexit.register(say, str(error))  # Last, after whatever Snakemake adds.
+        sys.exit(1)
 
 
 def open_campaign():
     from galcal.campaign.session import Campaign
 
-    return Campaign(SETTINGS, WORKSPACE, lambda text: print(f"galcal: {text}", file=sys.stderr))
+    return Campaign(SETTINGS, WORKSPACE, say)
 
 
 SETTINGS = checked(validated, Config, dict(config), "config")

@@ -103,7 +103,7 @@ class Planner:
         for each in self._calibrations:
             if remaining := each.remaining(standing.counted[each.variant]):
                 last = each.last_round()
-                request = {"variant": each.variant, "remaining": remaining}
+                request = {"variant": each.variant, "remaining": remaining, "goal": each.goal}
                 request |= {"state": last.state if last else {}} | self._place(each)
                 if each.method.kind == "emulate":
                     fit = derived.posterior(each.variant)

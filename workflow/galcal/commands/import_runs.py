@@ -4,6 +4,7 @@ import re
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from pathlib import Path
 
+from galcal.commands.options import read_config
 from galcal.errors import InputError
 
 _OPTIONS = {
@@ -27,7 +28,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FILE_OR_DIR",
         help="a table of run,dataset,x,y, or a folder of GALFORM's tables",
     )
-    add("--results", type=Path, default=Path("results"), metavar="DIR", help="(default: results)")
+    add("--results", metavar="DIR", help="(default: config.yaml's)")
+    parser.set_defaults(study=None, config=[], profile=None)
     for name, (kind, metavar, text) in _OPTIONS.items():
         add(f"--{name.replace('_', '-')}", type=kind, default=SUPPRESS, metavar=metavar, help=text)
     add("--ignore-columns", nargs="+", default=[], metavar="NAME", help="not parameters")
@@ -41,7 +43,7 @@ def run(args: Namespace) -> str:
 
     if not re.fullmatch(r"\w[\w.+ -]{0,99}", args.name):
         raise InputError(f"'{args.name}' cannot name an import: use letters, digits, - and _.")
-    destination = Store(args.results).import_path(args.name)
+    destination = Store(read_config(args).results_path).import_path(args.name)
     count = import_runs(
         destination,
         args.parameters,

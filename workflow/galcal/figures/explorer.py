@@ -6,6 +6,9 @@ from typing import Any
 import numpy as np
 
 from galcal.arrays import Array
+from galcal.emulator.ensemble import Ensemble
+from galcal.emulator.gaussian_process import GaussianProcess
+from galcal.emulator.storage import TrainedEmulator
 from galcal.files import read_json
 from galcal.results import Variant
 from galcal.study.quantities import STATISTICS
@@ -14,7 +17,7 @@ from galcal.study.symbols import unit_of
 
 def explorer_data(variant: Variant) -> dict[str, Any]:
     summary, fit = variant.summary, variant.table("fit")
-    recipe, members = "gp", []
+    trained = variant.emulator.trained
     datasets = []
     for data in summary["datasets"]:
         statistic = STATISTICS.get(data["statistic"])
@@ -36,9 +39,24 @@ def explorer_data(variant: Variant) -> dict[str, Any]:
         "fiducial": summary["fiducial"]["parameters"] if "fiducial_emulated" in fit else None,
         "datasets": datasets,
         "objective": read_json(variant.folder / "objective.json"),
-        "recipe": recipe,
-        "members": [{name: _packed(values) for name, values in m.items()} for m in members],
+        "recipe": trained.recipe,
+        "members": [
+            {name: _packed(values) for name, values in m.items()} for m in _members(trained)
+        ],
     }
+
+
+def _members(trained: TrainedEmulator) -> list[dict[str, Array]]:
+    model = trained.model
+    if not isinstance(model, Ensemble):
+        assert isinstance(model, GaussianProcess)
+        return [model.to_arrays()]
+    needed = ("weights_", "bias_", "centre", "spread", "offset")
+    return [
+        {name: values for name, values in network.arrays.items() if name.startswith(needed)}
+        | {"error_factor": model.error_factor}
+        for network in model.networks
+    ]
 
 
 def _packed(values: Array) -> dict[str, Any]:

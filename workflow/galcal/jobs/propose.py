@@ -14,7 +14,7 @@ def run(job: Job) -> None:
         space = setup.space(variant)
         points = space.from_unit(proposal.unit.reshape(-1, len(space))).tolist()
         roles: list[Role] = [proposal.role] * len(points)
-        goal, budget = setup.goal(variant), setup.study.method.runs
+        goal, budget = request["goal"], setup.study.method.runs
         new = Round(goal, budget, list(space.names), points, roles, proposal.note, proposal.state)
         append_round(setup.results / request["ledger"], request["position"], new)
         print(f"{variant}: {len(points)} points to {proposal.role}. {proposal.note}")

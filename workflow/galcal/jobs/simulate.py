@@ -1,6 +1,7 @@
 """Make one batch of runs."""
 
 from galcal.campaign.standing import PROBE_SIZE, probe_has_failed
+from galcal.errors import MissingCurve, ModelFailure
 from galcal.jobs.job import Job
 from galcal.runs.execute import Executor, Run
 from galcal.runs.runfile import DamagedRun
@@ -12,10 +13,15 @@ def run(job: Job) -> None:
     setup, task = job.setup, job.task
     snapshots, needs = setup.study.snapshots, setup.needs(follow_up=task["follow_up"])
 
-    def inspect(outputs: list[Output]) -> None:
-        if setup.gives_curves and len(setup.all_snapshots) == 1:
-            for measure in setup.measures.values():
-                measure({snapshots[0]: outputs[0].tables})
+    def doubt(outputs: list[Output]) -> str:
+        try:
+            for measure in setup.measures.values() if setup.gives_curves else ():
+                measure({0.0: outputs[0].tables})
+        except ModelFailure as failure:
+            # With several snapshots, each may rightly give only some of the data sets.
+            if len(setup.all_snapshots) == 1 or not isinstance(failure, MissingCurve):
+                return str(failure)
+        return ""
 
     probe = [point for point, _, _ in task["points"][:PROBE_SIZE]]
     index = setup.store.index(probe)
@@ -23,7 +29,7 @@ def run(job: Job) -> None:
         print("Nearly all of the first runs failed, so this job makes no more.")
         return
     executor = Executor(
-        setup.simulator, setup.plan.identity, setup.store, needs, job.threads, inspect
+        setup.simulator, setup.plan.identity, setup.store, needs, job.threads, doubt
     )
     first = job.index * task["batch"]
     for position, redshifts in task["runs"][first : first + task["batch"]]:

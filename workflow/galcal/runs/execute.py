@@ -35,8 +35,8 @@ class Executor:
     store: Store
     needs: Needs
     threads: int
-    inspect: Callable[[list[Output]], object]
-    """Raises ModelFailure for output that looks cut short, which earns one more attempt."""
+    doubt: Callable[[list[Output]], str]
+    """Why output looks cut short, if it does. It is stored once the same doubt arises twice."""
 
     def complete(self, run: Run, snapshots: Sequence[float]) -> None:
         """Nothing is run that is stored already, or whose point has failed at any `snapshots`."""
@@ -83,7 +83,7 @@ class Executor:
     def _attempts(
         self, run: Run, subvolume: int, redshifts: list[float], log: Path
     ) -> list[Output]:
-        attempt = 0
+        attempt, doubt = 0, ""
         while True:
             self._check_unchanged()
             directory = Path(tempfile.mkdtemp(dir=log.parent, prefix=""))
@@ -92,8 +92,9 @@ class Executor:
             )
             try:
                 outputs = self.simulator.run(request)
-                if attempt == 0:
-                    self.inspect(outputs)
+                earlier, doubt = doubt, self.doubt(outputs)
+                if doubt and doubt != earlier:
+                    raise ModelFailure(doubt)
                 return outputs
             except ModelFailure as failure:
                 attempt += 1

@@ -6,7 +6,7 @@ import numpy as np
 
 from galcal.arrays import Array
 from galcal.cosmology import Cosmology
-from galcal.errors import InputError, ModelFailure, suggest
+from galcal.errors import InputError, MissingCurve, ModelFailure, suggest
 from galcal.statistics.abundance import Abundance
 from galcal.statistics.relations import Relation
 from galcal.statistics.snapshots import TOLERANCE
@@ -86,7 +86,7 @@ class Interpolated:
                     f"'{name}' comes at redshifts {list(found)}: choose one with `redshift`"
                 )
         given = sorted({name for curves in run.values() for name in curves})
-        raise ModelFailure(
+        raise MissingCurve(
             f"the output has no data set '{self._names[0]}'. {suggest(self._names[0], given)}"
         )
 

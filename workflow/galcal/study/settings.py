@@ -13,7 +13,9 @@ Override = Scalar | list[Scalar]
 class Settings(BaseModel):
     """Immutable and strict about keys. Field descriptions make up the reference page."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True, defer_build=True
+    )
 
     @model_validator(mode="before")
     @classmethod

@@ -14,7 +14,8 @@ MAX_BYTES = 200_000_000
 MAX_PREAMBLE_LINES = 1000
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eEdD][+-]?\d+)?")
 _MISSING = {"", "nan", "na", "n/a", "null", "--", "-", "#n/a"}
-_COMMENT = re.compile(r"(^|[\s,;])#(?!N/A).*|^\s*[%!].*")
+# A spreadsheet's #VALUE! or #N/A is a cell, not the start of a comment.
+_COMMENT = re.compile(r'(^"?|[\s,;])#(?!N/A|[A-Z/0]{3,6}[!?]).*|^\s*[%!].*')
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -107,7 +108,7 @@ def read_table(path: Path, *, max_bytes: int = MAX_BYTES) -> TextTable:
 
 
 def _parse(path: Path, raw_lines: list[str]) -> TextTable:
-    uncommented = (_COMMENT.sub("", line) if line[:2] != '"#' else "" for line in raw_lines)
+    uncommented = (_COMMENT.sub("", line) for line in raw_lines)
     lines = [(n, line) for n, line in enumerate(uncommented, 1) if line.strip(' \t\xa0,;|"')]
     separator = _separator([line for _, line in lines[-20:]])
     rows = [(number, _split(line, separator)) for number, line in lines]
