@@ -11,9 +11,9 @@ from galcal.sampling.mixture import Mixture
 from galcal.sampling.tempering import temper
 from galcal.sampling.walkers import Walkers
 
-WALKERS, CHAINS, DRAWS = 800, 8, 1000
+WALKERS, CHAINS, DRAWS = 800, 4, 1000
 BURN_IN_COMPONENTS, BURN_IN_MOVES, MOST_COMPONENTS = (10, 14, 18), 5, 48
-MOST_FRESH = 6
+MOST_FRESH = 12
 JOB_R_HAT = 1.009
 """Stricter than the joined jobs must reach, since each job decides alone."""
 
@@ -70,7 +70,7 @@ def _burn_in(walkers: Walkers, rng: np.random.Generator) -> tuple[Array, Array, 
             seen.append((walkers.probit, walkers.values))
         probit, values = map(np.concatenate, zip(*seen[-2 * BURN_IN_MOVES :], strict=True))
         walkers.refit(probit, values, components)
-    return probit, values, int(np.clip(200 * jumped, 1, MOST_FRESH))
+    return probit, values, int(np.clip(400 * jumped, 1, MOST_FRESH))
 
 
 def _thinned(path: Array, draws: int, marginals: Marginals) -> Chains:

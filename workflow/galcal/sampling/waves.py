@@ -1,5 +1,6 @@
 """Decide what an `emulate` study runs next: another wave, or the confirmations."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,9 +18,9 @@ from galcal.study.method import Method
 
 MOST_SHIFT = 0.3
 """The posterior has settled if no mean or width moved by more than this many widths."""
-MOST_SURPRISE = 1.0
-"""Runs agree with the emulator if it missed their log-likelihood by a median of at most this."""
-EXPLORING_SHARE, BEST_SHARE = 0.2, 0.15
+EXPLORING_SHARE, BEST_SHARE = 0.1, 0.25
+CAUTIONS = (1.0, 0.0, 2.5)
+"""Best fits are sought with these multiples of the emulator's error added to the residuals."""
 
 
 def next_round(
@@ -33,7 +34,11 @@ def next_round(
     seed: int,
     state: dict[str, Any],
 ) -> Proposal:
-    """`emulator` was trained on `data` and gave `chains`; `state` is the last proposal's."""
+    """`emulator` was trained on `data` and gave `chains`; `state` is the last proposal's.
+
+    Runs agree with the emulator if it missed their log-likelihood by less than that varies
+    over the posterior.
+    """
     rng = np.random.default_rng([seed, len(data.unit), len(data.failed)])
     room = remaining - method.confirmations()
     shift, surprise = _shift(chains, state), _surprise(method, objective, data, state)
@@ -45,7 +50,7 @@ def next_round(
         )
     if not method.waves:
         note = "One design, with no waves."
-    elif shift <= MOST_SHIFT and surprise <= MOST_SURPRISE:
+    elif shift <= MOST_SHIFT and surprise <= max(1, chains.log_like.std()):
         note = f"The posterior settled and real runs agree with the emulator.{progress}"
     elif room <= 0:
         note = f"method.runs was spent before the posterior was seen to settle.{progress}"
@@ -107,7 +112,7 @@ def _wave(
         return score(objective, method.likelihood, nearest)
 
     explorers = temper(hopeful, data.unit.shape[1], 400, rng).unit
-    draws = rng.permutation(chains.draws)[: max(400, 4 * size)]
+    draws = rng.permutation(chains.draws)[: max(200, 4 * size)]
     for pool, total in (
         (likely_to_run(explorers, data), len(wave) + round(EXPLORING_SHARE * size)),
         (likely_to_run(draws, data), size),
@@ -125,15 +130,31 @@ def _best_fits(
     chains: Chains,
     rng: np.random.Generator,
 ) -> Array:
-    """The emulated optimum, then good points between it and the chains' best."""
+    """The optimum for each caution, then good points between those and the likeliest draws."""
 
-    def emulated(unit: Array) -> Array:
-        return objective(emulator.mean(unit))
+    def expected(unit: Array, caution: float) -> Array:
+        mean, sigma = emulator.predict(unit)
+        errors = caution * sigma * objective.slopes(mean)
+        return np.hypot(objective.residuals(mean), errors) @ objective.bin_weights
 
-    starts = np.concatenate([chains.best_unit, data.unit[np.argsort(objective(data.log_y))[:8]]])
-    best = minimise(emulated, starts.shape[1], seed=int(rng.integers(2**31)), starts=starts)
-    between = best + rng.uniform(0.2, 0.8, (len(starts), 1)) * (starts - best)
-    return np.concatenate([[best], between[np.argsort(emulated(between))]])
+    likeliest = rng.permutation(_likeliest(chains, 200))
+    starts = np.concatenate([likeliest, data.unit[np.argsort(objective(data.log_y))[:8]]])
+    seed, dimensions = int(rng.integers(2**31)), starts.shape[1]
+    optima = np.array(
+        [
+            minimise(partial(expected, caution=caution), dimensions, seed=seed, starts=starts)
+            for caution in CAUTIONS
+        ]
+    )
+    anchors = rng.choice(optima, len(starts))
+    between = anchors + rng.uniform(0.2, 0.9, (len(starts), 1)) * (starts - anchors)
+    return np.concatenate([optima, between[np.argsort(expected(between, CAUTIONS[0]))]])
+
+
+def _likeliest(chains: Chains, count: int) -> Array:
+    """Distinct draws, the likeliest first."""
+    _, rows = np.unique(chains.draws, axis=0, return_index=True)
+    return chains.draws[rows[np.argsort(-chains.log_like.ravel()[rows], kind="stable")[:count]]]
 
 
 def _confirmations(
@@ -146,11 +167,10 @@ def _confirmations(
     rng: np.random.Generator,
 ) -> Array:
     tried = np.concatenate([data.unit, data.failed])
-    chain_bests = chains.best_unit[np.argsort(-chains.best_log_like, kind="stable")]
     if method.sampler.kind == "metropolis":
-        return first_new(chain_bests, count, tried)
+        order = np.argsort(-chains.best_log_like, kind="stable")
+        return first_new(chains.best_unit[order], count, tried)
     best = likely_to_run(_best_fits(objective, data, emulator, chains, rng), data)
-    draws = chains.draws[np.argsort(-chains.log_like.ravel(), kind="stable")[: 20 * count]]
-    others = np.concatenate([chain_bests, draws])
-    ranked = [best[: -(-count // 3)], likely_to_run(others, data), others]
+    draws = _likeliest(chains, 20 * count)
+    ranked = [best[: -(-2 * count // 5)], likely_to_run(draws, data), draws]
     return first_new(np.concatenate(ranked), count, tried)
