@@ -53,7 +53,7 @@ def fit_residual(
             rows = batches[index]
             with tf.GradientTape() as tape:
                 miss, loss = _losses(weights, tf.gather(x, rows), tf.gather(y, rows), lowest)
-            gradients = tape.gradient(loss, list(weights.values()))
+            gradients, _ = tf.clip_by_global_norm(tape.gradient(loss, [*weights.values()]), 1.0)
             for optimiser, gradient in zip(optimisers, gradients, strict=True):
                 optimiser.update(gradient, rates[index], steps[index])
             total += miss
