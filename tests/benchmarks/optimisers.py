@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from galcal.arrays import Array
-from galcal.emulator.storage import load_emulator, save_member
+from galcal.emulator.storage import load_emulator, read_member, save_member
 from galcal.emulator.training import train_member
 from galcal.files import read_json, write_json
 from galcal.optimise.validation import best_so_far, optimise
@@ -72,11 +72,12 @@ def load_problem(name: str, directory: Path) -> tuple[Space, Objective, Callable
             arrays = train_member(
                 design, real.space, real.objective, STAND_IN, member=member, seed=0
             )
-            save_member(path, arrays)
-    emulator = load_emulator(paths)
+            save_member(path, arrays | {"ceiling": design.log_y.max(axis=0)})
+    emulator, ceiling = load_emulator(paths), read_member(paths[0])["ceiling"]
 
     def evaluate(unit: Array) -> Evaluations:
-        log_y = emulator.mean(unit)
+        # The networks extrapolate wildly in some corners, which would wreck the peers' models.
+        log_y = np.minimum(emulator.mean(unit), ceiling)
         return Evaluations(unit, log_y, np.zeros_like(log_y), failed=unit[:0])
 
     return real.space, real.objective, evaluate

@@ -17,7 +17,10 @@ from galcal.study.space import Space
 CHUNK = 128
 """Points predicted at a time, so that the work stays in the processor's cache."""
 SMALLEST_ERROR = 1e-4
-STEPS = [25, 50]
+STEPS = (25, 35, 30)
+"""Of the kernels' fit: empty bins at their floors, then below them, then with every run."""
+MOST_KERNEL_RUNS = 600
+"""Kernels are learned from at most this many runs, then conditioned on all."""
 
 
 @dataclass(frozen=True)
@@ -70,12 +73,15 @@ class GaussianProcess:
         return warp(self.unit, self.bends[:, None]) @ self.matrices
 
     @cached_property
-    def _whiteners(self) -> list[Array]:
-        matrices = (
-            covariance(z, z, trend)[0] + np.diag(noise)
-            for z, trend, noise in zip(self._features, self.trends, self.noise, strict=True)
-        )
-        return [np.linalg.inv(np.linalg.cholesky(matrix)).T.copy() for matrix in matrices]
+    def _whiteners(self) -> list[list[Array]]:
+        """Each group's inverse Cholesky factor, as blocks of columns without their zero rows."""
+        ends = np.linspace(0, len(self.unit), 2 + len(self.unit) // 80).astype(int)
+        whiteners = []
+        for z, trend, noise in zip(self._features, self.trends, self.noise, strict=True):
+            factor = np.linalg.cholesky(covariance(z, z, trend)[0] + np.diag(noise))
+            inverse = np.linalg.inv(factor).T
+            whiteners.append([inverse[:b, a:b].copy() for a, b in pairwise(ends)])
+        return whiteners
 
     def _latent(self, unit: Array, *, with_variance: bool) -> tuple[Array, Array]:
         latent, variance = np.empty((2, len(unit), len(self.observed)))
@@ -86,38 +92,45 @@ class GaussianProcess:
                 k, _ = covariance(features[rows], self._features[g], self.trends[g])
                 latent[rows, first:last] = k @ self.weights[:, first:last]
                 if with_variance:
-                    white = k @ self._whiteners[g]
-                    left = (
-                        prior_variance(features[rows], self.trends[g])
-                        - np.vecdot(white, white)[:, None]
-                    )
-                    variance[rows, first:last] = np.abs(left) + self.noise[g].min()
+                    variance[rows, first:last] = self._variance(g, features[rows], k)
         return latent, variance
+
+    def _variance(self, g: int, features: Array, k: Array) -> Array:
+        variance = prior_variance(features, self.trends[g])
+        for block in self._whiteners[g]:
+            white = k[:, : len(block)] @ block
+            variance -= np.vecdot(white, white, keepdims=True)
+        return np.abs(variance) + self.noise[g].min()
 
 
 def fit_gaussian_process(
     data: Evaluations, space: Space, objective: Objective, *, seed: int
 ) -> GaussianProcess:
     """Fit to all of `data`. Of the objective, only the observations, floors and slices are used."""
-    from galcal.emulator.gp_training import JITTER, KernelFit, T, TrainingSet, condition
+    from galcal.emulator.gp_likelihood import KernelFit
+    from galcal.emulator.gp_training import TrainingSet, condition
 
     training = TrainingSet.from_runs(data, space, objective)
-    fit = KernelFit(training, rank=T["rank"])
-    deviates = 0.3 * np.random.default_rng(seed).normal(size=fit.shape)
-    latent = training.latent
-    for steps in STEPS:
-        deviates = fit.improve(deviates, latent, steps)
-        fitted = condition(fit.kernels(deviates), training)
-        latent = fitted.latent
-    sizes = np.diff(training.edges)
-    noise = fitted.noise + JITTER * prior_variance(
-        fitted.features, fitted.kernels.trends[:, None, None]
-    ).max(axis=1)
-    total = 1 / np.diagonal(fitted.precisions, axis1=1, axis2=2)
-    left_out = latent - fitted.weights * np.repeat(total.T, sizes, axis=1)
-    variance = np.abs(total - noise) + noise.min(axis=1, keepdims=True)
-    terms = error_terms(left_out, np.repeat(variance.T, sizes, axis=1))
-    informative = ~training.empty | (left_out > training.latent)
+    rng = np.random.default_rng(seed)
+    rows = rng.permutation(len(data.unit))[:MOST_KERNEL_RUNS]
+    directions = min(4, len(rows) // (10 * len(space)))
+    # Leave-one-out errors flatter kernels that were fitted to the same runs. A fifth of the runs
+    # joins late, and how much their errors then fall measures that.
+    late, early = np.split(rows, [len(rows) // 5])
+    fit = KernelFit(training.take(early), directions)
+    deviates = fit.improve(0.3 * rng.normal(size=fit.shape), fit.training.latent, STEPS[0])
+    deviates = fit.improve(
+        deviates, condition(fit.kernels(deviates), fit.training).latent, STEPS[1]
+    )
+    before = condition(fit.kernels(deviates), training)
+    fit = KernelFit(training.take(rows), directions)
+    fitted = condition(fit.kernels(fit.improve(deviates, before.latent[rows], STEPS[2])), training)
+
+    noise = fitted.noise[training.group_of_bin].T
+    variance = np.abs(fitted.left_out_variance - noise) + noise.min(axis=0)
+    terms = error_terms(fitted.left_out, variance)
+    errors, unflattered = (np.abs(model.left_out - training.latent) for model in (fitted, before))
+    informative = ~training.empty | (fitted.left_out > training.latent)
     return GaussianProcess(
         unit=data.unit,
         edges=training.edges,
@@ -127,7 +140,7 @@ def fit_gaussian_process(
         weights=fitted.weights,
         observed=objective.observed,
         floor=objective.floor,
-        ceiling=np.maximum(training.latent.max(axis=0), 0) + 0.5,
-        noise=noise,
-        error_model=fit_error_model(terms, np.abs(left_out - training.latent), informative),
+        ceiling=np.maximum(training.latent.max(axis=0), 0) + 0.3,
+        noise=fitted.noise,
+        error_model=fit_error_model(terms, errors, informative, late, unflattered[late]),
     )

@@ -29,8 +29,13 @@ def latent_error(coefficients: Array, terms: list[Array]) -> Array:
     return np.minimum(np.exp(log_error), LARGEST_ERROR)
 
 
-def fit_error_model(terms: list[Array], errors: Array, informative: Array) -> Array:
-    """Coefficients (bins, terms) for absolute `errors` (runs, bins), used where `informative`."""
+def fit_error_model(
+    terms: list[Array], errors: Array, informative: Array, late: Array, late_errors: Array
+) -> Array:
+    """Coefficients (bins, terms) for absolute `errors` (runs, bins), used where `informative`.
+
+    The runs `late` had `late_errors` before the kernels had seen them.
+    """
     design = np.stack(np.broadcast_arrays(*terms), axis=-1).swapaxes(0, 1)
     used = np.where(informative.any(axis=0), informative, True).T
     errors = np.maximum(errors.T, 1e-6)
@@ -44,8 +49,15 @@ def fit_error_model(terms: list[Array], errors: Array, informative: Array) -> Ar
         score = np.vecmat(used * (np.minimum(ratios, 6) - 1), design)
         score -= STIFFNESS * (coefficients - STATIONARY)
         coefficients += 0.7 * np.linalg.solve(information, score[..., None])[..., 0]
-    ratios = errors / np.exp(np.matvec(design, coefficients))
-    # Tails are heavier than a Gaussian's, so split the difference between the two intervals.
-    one, two = np.quantile(ratios[used], [0.6827, 0.9545])
-    coefficients[:, 0] += 0.5 * np.log(one * two / 2)
+    expected = np.exp(np.matvec(design, coefficients))
+    ratios = errors / expected
+    unseen = np.maximum(late_errors.T, 1e-6) / expected[:, late]
+    flattery = width(unseen[used[:, late]]) / width(ratios[:, late][used[:, late]])
+    coefficients[:, 0] += np.log(width(ratios[used]) * max(1, flattery))
     return coefficients
+
+
+def width(sizes: Array) -> float:
+    """Tails are heavier than a Gaussian's, so this lies between the 68% and 95% estimates."""
+    one, two = np.quantile(sizes, [0.6827, 0.9545]) if sizes.size else (1, 2)
+    return float(np.sqrt(one * two / 2))

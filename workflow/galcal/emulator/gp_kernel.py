@@ -10,13 +10,17 @@ import numpy as np
 from galcal.arrays import Array
 
 OFFSET_VARIANCE = 1.0
-COMPRESSION = 0.5
+COMPRESSION = 1.0
 """Residuals beyond this many dex are modelled by their logarithm."""
 
 
 def warp(unit: Array, bends: Array) -> Array:
     """log(1 + bend u), scaled to [-1/2, 1/2]: linear for a small bend, else logarithmic."""
     return np.log1p(bends * unit) / np.log1p(bends) - 0.5
+
+
+def unwarp(warped: Array, bends: Array) -> Array:
+    return np.clip(np.expm1((warped + 0.5) * np.log1p(bends)) / bends, 0, 1)
 
 
 def warp_slope(unit: Array, bends: Array) -> Array:

@@ -36,6 +36,12 @@ class Feasibility:
         mean, sigma = self.classifier.predict(unit)
         return log_ndtr(mean[:, 0] / sigma[:, 0])
 
+    def log_chance_and_gradient(self, unit: Array) -> tuple[Array, Array]:
+        count, dimensions = unit.shape
+        steps = SAME_POINT * np.eye(dimensions + 1, dimensions, k=-1)
+        values = self.log_chance((unit[:, None] + steps).reshape(-1, dimensions)).reshape(count, -1)
+        return values[:, 0], (values[:, 1:] - values[:, :1]) / SAME_POINT
+
     def choose(
         self, candidates: Array, log_merit: Array, pending: Array, rng: np.random.Generator
     ) -> Array:
