@@ -35,7 +35,7 @@ function cholesky(entry, size) {
 }
 
 function gaussianProcess([gp]) {
-  const expand = (latent) => 0.5 * Math.sinh(latent);
+  const expand = (latent) => Math.sinh(latent);
   const groups = range(gp.trends.length).map((g) => {
     const warp = (u, i) => Math.log1p(gp.bends[g][i] * u) / Math.log1p(gp.bends[g][i]) - 0.5;
     const features = (unit) => times(Array.from(unit, warp), gp.matrices[g]);
