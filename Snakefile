@@ -35,6 +35,7 @@ rule runs:
 rule validation:
     """Repeated optimisations of the emulator, against its minimum."""
     input:
+        rules.publish.output,
         f"{STUDY_FOLDER}/extras/validation",
     localrule: True
 
@@ -42,6 +43,7 @@ rule validation:
 rule learning_curves:
     """Hold-out error against the number of runs, the architecture and the ensemble size."""
     input:
+        rules.publish.output,
         f"{STUDY_FOLDER}/extras/learning",
     localrule: True
 

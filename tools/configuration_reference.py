@@ -92,9 +92,8 @@ def page():
         if statistic.z_range:
             covered = "`z_range` is [{:g}, {:g}] by default".format(*statistic.z_range)
             needs = f"{needs}; {covered}" if statistic.kind == "dndz" else covered
-        lines.append(
-            f"| `{name}` | {statistic.title} | {statistic.x.unit} | {statistic.y.unit} | {needs} |"
-        )
+        cells = [f"`{name}`", statistic.title, statistic.x.unit, statistic.y.unit, needs]
+        lines.append(f"| {' | '.join(cells)} |")
     return "\n".join(lines) + "\n"
 
 

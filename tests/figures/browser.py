@@ -11,8 +11,9 @@ import numpy as np
 import pytest
 
 DRIVER = """<script>
-const state = () => ({values, shown: byId("objective").textContent, ...evaluate(current.variant, values),
-                      line: document.querySelector("polyline").getAttribute("points")});
+const state = () => ({
+  values, shown: byId("objective").textContent, ...evaluate(current.variant, values),
+  line: document.querySelector("polyline").getAttribute("points")});
 const states = [state()];
 document.querySelectorAll("#sliders input").forEach((input, i) => {
   input.value = [0.83, 0, 1][i % 3];
@@ -21,7 +22,8 @@ document.querySelectorAll("#sliders input").forEach((input, i) => {
 states.push(state());
 byId("best").click();
 states.push(state());
-add(document.body, "pre", {id: "found"}, JSON.stringify({states, injected: window.injected ?? false}));
+const injected = window.injected ?? false;
+add(document.body, "pre", {id: "found"}, JSON.stringify({states, injected}));
 </script>"""
 
 

@@ -143,7 +143,8 @@ def test_variants_share_runs_and_give_the_papers_outputs(tmp_path):
     errors = [weighted[f"error_{name}"] for name in ("k_lf", "smg_counts", "smg_dndz")]
     assert list(weighted["objective"]) == pytest.approx(np.average(errors, 0, [3, 1, 1]))
     predicted = results.table("comparisons").groupby("dataset")["best"].max()
-    assert len(predicted) == 12 and (predicted > 0).all()
+    assert len(predicted) == 12 and predicted.notna().all()
+    assert (predicted.drop("wardlow_dndz") > 0).all()  # This model may make no bright source.
     for name in (
         "tables/variants.tex",
         "figures/measurements.pdf",

@@ -8,7 +8,7 @@ from tests.workflow.harness import Project
 
 def test_subvolumes_failures_and_edits(tmp_path):
     project, site = Project(tmp_path / "work"), make_checkout(tmp_path / "galform")
-    paths = {key: str(site[key]) for key in ("checkout", "trees")}
+    paths = {key: str(site[key]) for key in ("checkout", "trees", "parameter_file")}
     (project.folder / "config/config.yaml").write_text(json.dumps({"galform": paths}))
     project.study |= {
         "simulator": {"kind": "galform", "subvolumes": 2, "min_subvolumes": 1},
@@ -27,7 +27,7 @@ def test_subvolumes_failures_and_edits(tmp_path):
     project.run("runs")
     assert len(calls(site)) == 12 + 5 and len(project.stored()) == 5
 
-    base = tmp_path / "galform/Lacey16_newmg_Nbody_L800.input.ref"
+    base = tmp_path / "galform" / site["parameter_file"]
     base.write_text("# A remark\n" + base.read_text())
     assert "needed now: 0" in project.run("-n")
     base.write_text(base.read_text().replace("vcut = 30", "vcut = 35"))
