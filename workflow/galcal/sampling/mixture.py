@@ -6,8 +6,9 @@ import numpy as np
 
 from galcal.arrays import Array
 
-FREEDOM, INFLATION = 20.0, 1.1
-"""Degrees of freedom, and a factor on covariances. Chains stick where proposals are too thin."""
+FREEDOM = 20.0
+INFLATION = 1.15
+"""Covariances gain this share, over sqrt(dimensions): chains stick where proposals are thin."""
 EVEN_SHARE = 0.1
 """The part of the weight that is spread evenly, so that light modes are still proposed."""
 
@@ -94,5 +95,6 @@ def _moments(points: Array, shares: Array) -> tuple[Array, Array, Array]:
     # Some points' worth of the pooled shape keeps small components from collapsing.
     pooled = scatter.sum(axis=0) / counts.sum() + 1e-12 * np.eye(dimensions)
     prior = 3 * dimensions
-    covariances = INFLATION * (scatter + prior * pooled) / (counts + prior)[:, None, None]
+    covariances = (scatter + prior * pooled) / (counts + prior)[:, None, None]
+    covariances *= 1 + INFLATION / np.sqrt(dimensions)
     return (1 - EVEN_SHARE) * counts / counts.sum() + EVEN_SHARE / len(counts), means, covariances

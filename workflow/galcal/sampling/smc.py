@@ -13,7 +13,8 @@ from galcal.sampling.walkers import Walkers
 
 WALKERS, CHAINS, DRAWS = 800, 4, 1000
 BURN_IN_COMPONENTS, BURN_IN_MOVES, MOST_COMPONENTS = (10, 14, 18), 5, 48
-MOST_FRESH = 12
+LOCAL, FRESH = 7, 6
+"""Offers in each step of a chain."""
 JOB_R_HAT = 1.009
 """Stricter than the joined jobs must reach, since each job decides alone."""
 
@@ -23,7 +24,7 @@ def smc(log_like: LogLike, dimensions: int, steps: int, rng: np.random.Generator
     tempered = temper(log_like, dimensions, WALKERS, rng)
     marginals = Marginals(tempered.unit)
     walkers = _on_ranks(tempered, marginals)
-    probit, values, fresh = _burn_in(walkers, rng)
+    probit, values = _burn_in(walkers, rng)
     walkers.keep(rng.choice(WALKERS, CHAINS, replace=False))
     draws = min(DRAWS, steps)
     path = np.empty((CHAINS, 0, dimensions + 1))
@@ -31,7 +32,7 @@ def smc(log_like: LogLike, dimensions: int, steps: int, rng: np.random.Generator
     while True:
         stretch = np.empty((CHAINS, length - path.shape[1], dimensions + 1))
         for step in range(stretch.shape[1]):
-            walkers.move(fresh, rng, tune=False)
+            walkers.move(LOCAL, FRESH, rng, tune=False)
             stretch[:, step, :-1], stretch[:, step, -1] = walkers.probit, walkers.values
         path = np.concatenate([path, stretch], axis=1)
         chains = _thinned(path[:, -max(draws, 3 * length // 4) :], draws, marginals)
@@ -59,18 +60,16 @@ def _on_ranks(walkers: Walkers, marginals: Marginals) -> Walkers:
     return Walkers(log_like, probit, values, mixture, stride=walkers.stride)
 
 
-def _burn_in(walkers: Walkers, rng: np.random.Generator) -> tuple[Array, Array, int]:
-    """Fit ever finer mixtures. Returns the last points fitted, their log-likelihoods, and how
-    many fresh draws a step should try: few if they are seldom accepted.
-    """
+def _burn_in(walkers: Walkers, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Fit ever finer mixtures. Returns the last points fitted and their log-likelihoods."""
     seen = []
     for components in BURN_IN_COMPONENTS:
         for _ in range(BURN_IN_MOVES):
-            jumped = walkers.move(1, rng, tune=True)
+            walkers.move(1, 1, rng, tune=True)
             seen.append((walkers.probit, walkers.values))
         probit, values = map(np.concatenate, zip(*seen[-2 * BURN_IN_MOVES :], strict=True))
         walkers.refit(probit, values, components)
-    return probit, values, int(np.clip(400 * jumped, 1, MOST_FRESH))
+    return probit, values
 
 
 def _thinned(path: Array, draws: int, marginals: Marginals) -> Chains:

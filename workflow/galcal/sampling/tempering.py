@@ -32,7 +32,7 @@ def temper(log_like: LogLike, dimensions: int, count: int, rng: np.random.Genera
         walkers.power += rise
         walkers.refit(walkers.probit, walkers.values, components)
         for _ in range(MOVES):
-            walkers.move(1, rng, tune=True)
+            walkers.move(1, 1, rng, tune=True)
         if last:
             break
     walkers.power = 1.0
@@ -73,5 +73,5 @@ def _add_scouts(walkers: Walkers, rng: np.random.Generator) -> None:
     for point in probit[enlisted[:MOST_SCOUT_COMPONENTS]]:
         walkers.mixture = walkers.mixture.with_component(point)
     for _ in range(4):
-        walkers.move(3, rng, tune=False)
+        walkers.move(1, 3, rng, tune=False)
         walkers.refit(walkers.probit, walkers.values, 0)

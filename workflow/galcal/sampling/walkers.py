@@ -29,7 +29,7 @@ class Walkers:
     values: Array
     mixture: Mixture
     power: float = 1.0
-    stride: float = 0.7
+    stride: float = 0.5
 
     @property
     def unit(self) -> Array:
@@ -53,14 +53,17 @@ class Walkers:
         shares = self.mixture.locate(probit)[1] * (weights / weights.mean())[:, None]
         self.mixture = Mixture.fit(probit, shares, 4)
 
-    def move(self, fresh: int, rng: np.random.Generator, *, tune: bool) -> float:
-        """Metropolis-Hastings moves for each walker: a local one, then `fresh` draws from the
-        whole mixture, all in one call of the likelihood. Returns the share of walkers that jumped.
+    def move(self, local: int, fresh: int, rng: np.random.Generator, *, tune: bool) -> None:
+        """Metropolis-Hastings moves for each walker, all in one call of the likelihood.
+
+        The `local` offers are drawn about one random centre near the walker, which makes them
+        exchangeable with it. The `fresh` ones come from the whole mixture.
         """
         count = len(self.values)
         stride = np.minimum(self.stride * rng.uniform(0.3, 1.5, count), 1)
-        local = self.mixture.nudge(self.probit, stride, rng)
-        probit = np.vstack([self.probit, local, self.mixture.draw(fresh * count, rng)])
+        centre = self.mixture.nudge(self.probit, stride, rng)
+        near = self.mixture.nudge(np.tile(centre, (local, 1)), np.tile(stride, local), rng)
+        probit = np.vstack([self.probit, near, self.mixture.draw(fresh * count, rng)])
         values = np.append(self.values, self.log_like(ndtr(probit[count:])))
         excess = self.excess(probit, values)
         luck = excess + rng.standard_exponential(len(excess))
@@ -71,4 +74,3 @@ class Walkers:
         for offer in offers:
             at = np.where(luck[offer] > excess[at], offer, at)
         self.probit, self.values = probit[at], values[at]
-        return float(np.mean(at >= 2 * count))
