@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from galcal.figures.style import plain
+from galcal.figures.style import log_y, plain
 from galcal.study.quantities import STATISTICS
 
 Described = Mapping[str, Any]
@@ -39,12 +39,12 @@ def label_panel(axes: Axes, data: Described, rows: pd.DataFrame, title: str | No
     if statistic and statistic.compared_linearly:
         axes.set_ylim(0, None)
         return
-    axes.set_yscale("log", nonpositive="clip")
     observed = rows["observed"]
     shown = np.concatenate([observed, *(line.get_ydata() for line in axes.lines)]).astype(float)
     shown = shown[shown > 0].clip(observed.min() / 20, observed.max() * 20)
     margin = (shown.max() / shown.min()) ** 0.08 * 1.15
     axes.set_ylim(shown.min() / margin, shown.max() * margin)
+    log_y(axes)
 
 
 def draw_data(axes: Axes, data: Described, rows: pd.DataFrame, position: int = 0) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from galcal.figures.curves import draw_model, label_panel, rows_of, title_of
-from galcal.figures.style import Plot, colour, panels
+from galcal.figures.style import Plot, colour, log_y, panels
 from galcal.results import Variant
 
 TESTS = {
@@ -61,7 +61,8 @@ def _training(table: pd.DataFrame) -> Plot:
         ):
             shown = label if member == 0 else None
             axes.plot(rows["epoch"] + 1, rows[column], color=colour(position), lw=0.8, label=shown)
-    axes.set(xlabel="epoch", ylabel="mean absolute error [dex]", yscale="log")
+    axes.set(xlabel="epoch", ylabel="mean absolute error [dex]")
+    log_y(axes)
     axes.legend()
     return Plot("training", "Training curves", "A pair of lines for each network.", figure, table)
 
@@ -103,6 +104,7 @@ def validation_plot(table: pd.DataFrame) -> Plot:
     axes.fill_between(table["run"], table["low"], table["high"], alpha=0.25, label="range")
     axes.plot(table["run"], table["median"], label="median")
     axes.plot(table["run"], table["mcmc_minimum"], "--", color="0.3", label="minimum found by MCMC")
-    axes.set(xlabel="evaluations of the emulator", ylabel="best emulated objective", yscale="log")
+    axes.set(xlabel="evaluations of the emulator", ylabel="best emulated objective")
+    log_y(axes)
     axes.legend()
     return Plot("validation", "The optimiser on the emulator", "", figure, table)

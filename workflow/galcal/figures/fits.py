@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from galcal.figures.curves import Described, draw_data, draw_model, label_panel, rows_of, title_of
-from galcal.figures.style import Plot, colour, panels, plain
+from galcal.figures.style import Plot, colour, log_y, panels, plain
 from galcal.results import Results
 from galcal.study.quantities import STATISTICS
 
@@ -109,7 +109,8 @@ def _progress(results: Results) -> Plot:
         axes.step(rows["run"], rows["best_so_far"], where="post", color=shade, label=label)
     if fiducial := results.summary["fiducial"]:
         axes.axhline(fiducial["objective"], color="0.3", linestyle="--", label="Fiducial model")
-    axes.set(xlabel="model runs", ylabel="objective", yscale="log")
+    axes.set(xlabel="model runs", ylabel="objective")
+    log_y(axes)
     figure.legend(loc="outside lower center", ncols=2)
     caption = "The objective of every real run, and the best so far."
     if several:

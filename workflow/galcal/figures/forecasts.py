@@ -25,10 +25,16 @@ def forecast_plots(variant: Variant) -> Iterator[Plot]:
     _draw(left, counts, "flux_erg_s_cm2", "per_deg2")
     for position, survey in enumerate(totals.itertuples()):
         if pd.notna(survey.published_low):
-            ends = [survey.published_low, survey.published_high]
-            label = plain(f"{survey.survey}: {survey.published_by}")
-            flux = [survey.flux_limit_erg_s_cm2] * 2
-            left.plot(flux, ends, "_-", color=colour(position), lw=2, markersize=8, label=label)
+            low, high = survey.published_low, survey.published_high
+            left.errorbar(
+                survey.flux_limit_erg_s_cm2,
+                (low + high) / 2,
+                (high - low) / 2,
+                fmt="none",
+                color=colour(position),
+                capsize=3,
+                label=plain(f"{survey.survey}: {survey.published_by}"),
+            )
     left.set(xscale="log", yscale="log", xlabel=_COUNTS.x.label, ylabel=_COUNTS.y.label)
     left.legend(loc="lower left", fontsize="x-small")
     _draw(right, dndz, "z", "per_deg2_per_z")

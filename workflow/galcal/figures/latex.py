@@ -27,13 +27,12 @@ def parameter_latex(variant: Variant, credit: str) -> str:
     extra = {column: title for column, title in extra.items() if column in table}
     for parameter, row in zip(variant.summary["parameters"], table.itertuples(), strict=True):
         width = row.p84 - row.p16
-        up, down = f"{row.p84 - row.median:.2g}", f"{row.median - row.p16:.2g}"
         rows.append(
             [
-                _name(parameter) + ("$^\\dagger$" if pd.notna(row.at_bound) else ""),
+                _name(parameter) + ("\\textsuperscript{\\dag}" if pd.notna(row.at_bound) else ""),
                 f"$[{row.low:g}, {row.high:g}]$",
                 f"${number(row.best, width)}$",
-                f"${number(row.median, width)}^{{+{float(up):g}}}_{{-{float(down):g}}}$",
+                _interval(row.p16, row.median, row.p84),
                 f"$[{number(row.confirmed_low, width)}, {number(row.confirmed_high, width)}]$",
                 *(f"${number(getattr(row, column), width)}$" for column in extra),
             ]
@@ -90,6 +89,13 @@ def forecast_latex(totals: pd.DataFrame, credit: str) -> str:
         for row in totals.itertuples()
     ]
     return _tabular([*header, "Confirmed models", "Published"], rows, credit)
+
+
+def _interval(low: float, middle: float, high: float) -> str:
+    """All three numbers end at the second significant figure of the smaller error."""
+    smaller = min(middle - low, high - middle) or abs(middle) or 1
+    places = max(0, 1 - math.floor(math.log10(smaller)))
+    return f"${middle:.{places}f}^{{+{high - middle:.{places}f}}}_{{-{middle - low:.{places}f}}}$"
 
 
 def _name(parameter: Mapping[str, Any]) -> str:

@@ -28,7 +28,7 @@ def corner_plot(variant: Variant) -> Plot:
     figure = corner.corner(
         samples,
         fig=Figure(figsize=(side, side)),
-        labels=[parameter_label(p) for p in shown],
+        labels=[parameter_label(p).replace(r"\ [", "$\n$[") for p in shown],
         range=[
             (lo, hi) if lo < hi else p["range"] for p, lo, hi in zip(shown, *limits, strict=True)
         ],
@@ -42,7 +42,7 @@ def corner_plot(variant: Variant) -> Plot:
         plot_datapoints=False,
         plot_density=False,
         max_n_ticks=3,
-        labelpad=0.22 if len(shown) > 4 else 0.08,
+        labelpad=0.14 if len(shown) > 4 else 0.02,
         contour_kwargs={"linewidths": 0.6},
     )
     for axes in figure.axes:

@@ -11,6 +11,7 @@ import matplotlib as mpl
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from galcal.export import write_csv
 from galcal.study.schema import FigureSettings
@@ -71,6 +72,16 @@ def panels(
     size = (max(4.6, PANEL_INCHES[0] * columns), height * rows + 0.3)
     figure = Figure(figsize=size, layout="constrained")
     return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
+
+
+def log_y(axes: Axes) -> None:
+    """A logarithmic y axis; under two decades, it is labelled in plain numbers. Call it last."""
+    axes.set_yscale("log", nonpositive="clip")
+    low, high = axes.get_ylim()
+    if high / low < 100 and 1e-3 < high < 1e5:
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low > 8 else range(1, 10)))
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_minor_formatter("")
 
 
 def save(plot: Plot, credit: str, figures: Path, tables: Path) -> None:

@@ -98,7 +98,7 @@ def _weight_sweep(variant: Variant) -> Plot:
         draw_model(axes, alone["x"], alone["emulated"], color="black", linestyle=":", label=label)
         label_panel(axes, data, rows_of(fit, data))
     handles = all_axes[0].get_legend_handles_labels()[0]
-    figure.legend(handles=handles, loc="outside lower center", ncols=4)
+    figure.legend(handles=handles, loc="outside lower center", ncols=4, title="Emulated best fits")
     caption = (
         "Emulated best fits as one weight changes, and to each data set alone. None is a real run."
     )
@@ -122,7 +122,8 @@ def _trade_off(variant: Variant) -> Plot:
         ticks = ["alone" if np.isinf(weight) else f"{weight:g}" for weight in rows["weight"]]
         axes.set_xticks(steps, ticks)
         axes.axvline(steps[rows["weight"] == weights[swept]][0], color="0.7", lw=0.7, zorder=0)
-        axes.set(xlabel=f"weight of {plain(str(swept))}", ylabel="emulated error", yscale="log")
+        axes.set(xlabel=f"weight of {plain(str(swept))}", ylabel="emulated error")
+        axes.set_ylim(0, 1.05 * table.filter(regex="^error_").to_numpy().max())
     all_axes[0].legend()
     caption = (
         "What a better fit to one data set costs the others, by the emulator. The grey line is "
