@@ -51,7 +51,7 @@ def test_covariance_matches_scikit_learn():
 
 
 def test_loss_gradient_matches_finite_differences():
-    training = TrainingSet.from_runs(TOY.evaluate(toy_runs(15, 0)), TOY.space, TOY.objective)
+    training = TrainingSet.from_runs(TOY.evaluate(toy_runs(15, 0)), TOY.space, TOY.objective, 1)
     fit = KernelFit(training, directions=1)
     point = np.random.default_rng(0).normal(size=fit.shape).ravel()
     expected = approx_fprime(point, lambda x: fit.loss(x, training.latent)[0], 1e-6)

@@ -20,7 +20,7 @@ def acquisition():
     objective = Objective((replace(first, linear=True, unit=0.01), *others), 3)
     rng = np.random.default_rng(0)
     data = TOY.evaluate(rng.random((30, len(TOY.space))))
-    training = TrainingSet.from_runs(data, TOY.space, objective)
+    training = TrainingSet.from_runs(data, TOY.space, objective, 0.5)
     fit = KernelFit(training, directions=1)
     model = condition(fit.kernels(rng.normal(size=fit.shape)), training)
     return CompositeImprovement(model, training, objective, objective(data.log_y), rng)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.spatial.distance import cdist, pdist
+from scipy.spatial.distance import pdist
 
 from galcal.optimise.expected_improvement import has_stalled
 from galcal.optimise.propose import propose
@@ -62,8 +62,12 @@ def test_a_schechter_function_is_fitted_in_thirty_runs():
 def test_thirteen_parameters_are_fitted_as_well_as_the_truth_fits():
     toy = TOY_PROBLEMS["feedback"]
     truth = toy.space.to_unit(np.array([[entry[2] for entry in toy.parameters.values()]]))
-    data = optimise(toy.evaluate, method(runs=80, per_round=8), toy.space, toy.objective, seed=0)
-    assert toy.objective(data.log_y).min() < 1.2 * toy.objective(toy.evaluate(truth).log_y)[0]
+    settings = method(runs=80, per_round=8)
+    searches = [
+        optimise(toy.evaluate, settings, toy.space, toy.objective, seed=i) for i in range(3)
+    ]
+    bests = [toy.objective(data.log_y).min() for data in searches]
+    assert np.median(bests) < 1.2 * toy.objective(toy.evaluate(truth).log_y)[0]
 
 
 def test_ei_beats_a_design_ten_times_larger():
@@ -86,7 +90,7 @@ def test_an_optimum_in_a_corner_is_not_run_twice(optimiser):
     observed = schechter(np.ones((1, 3)))[0] + 1
     objective = Objective((Target("lf", MAGNITUDES, observed, observed - 30),), 1)
     data = optimise(evaluate, method(optimiser, runs=24, per_round=4), SPACE, objective, seed=0)
-    assert cdist(data.unit, np.ones((1, 3))).min() < 1.5
+    assert np.isin(data.unit, [0, 1]).all(axis=1).any()
     assert pdist(data.unit).min() > 1e-6
 
 

@@ -14,6 +14,8 @@ from galcal.statistics.evaluations import Evaluations
 from galcal.statistics.objective import Objective
 from galcal.study.space import Space
 
+COMPRESSION = 1.0
+"""In dex."""
 CHUNK = 128
 """Points predicted at a time, so that the work stays in the processor's cache."""
 SMALLEST_ERROR = 1e-4
@@ -29,7 +31,7 @@ class GaussianProcess:
 
     z(u) = warp(u, bends[g]) @ matrices[g]
     latent = covariance(z(u), z(unit), trends[g]) @ weights[:, b]
-    log10 y = max(floor, observed + expand(min(latent, ceiling)))
+    log10 y = max(floor, observed + expand(min(latent, ceiling), COMPRESSION))
     """
 
     unit: Array
@@ -54,7 +56,7 @@ class GaussianProcess:
         error = latent_error(self.error_model, error_terms(latent, variance))
         middle = np.minimum(latent, self.ceiling)
         mean = self._log_y(middle)
-        high = self.observed + expand(middle + error)
+        high = self.observed + expand(middle + error, COMPRESSION)
         low = self._log_y(middle - error)
         return mean, np.maximum((high - low) / 2, SMALLEST_ERROR)
 
@@ -66,7 +68,9 @@ class GaussianProcess:
         return cls(**{field.name: np.asarray(arrays[field.name]) for field in fields(cls)})
 
     def _log_y(self, latent: Array) -> Array:
-        return np.maximum(self.floor, self.observed + expand(np.minimum(latent, self.ceiling)))
+        return np.maximum(
+            self.floor, self.observed + expand(np.minimum(latent, self.ceiling), COMPRESSION)
+        )
 
     @cached_property
     def _features(self) -> Array:
@@ -110,7 +114,7 @@ def fit_gaussian_process(
     from galcal.emulator.gp_likelihood import KernelFit
     from galcal.emulator.gp_training import TrainingSet, condition
 
-    training = TrainingSet.from_runs(data, space, objective)
+    training = TrainingSet.from_runs(data, space, objective, COMPRESSION)
     rng = np.random.default_rng(seed)
     rows = rng.permutation(len(data.unit))[:MOST_KERNEL_RUNS]
     directions = min(4, len(rows) // (10 * len(space)))

@@ -10,8 +10,6 @@ import numpy as np
 from galcal.arrays import Array
 
 OFFSET_VARIANCE = 1.0
-COMPRESSION = 1.0
-"""Residuals beyond this many dex are modelled by their logarithm."""
 
 
 def warp(unit: Array, bends: Array) -> Array:
@@ -27,17 +25,17 @@ def warp_slope(unit: Array, bends: Array) -> Array:
     return bends / (1 + bends * unit) / np.log1p(bends)
 
 
-def compress(residual: Array) -> Array:
-    """From dex above the observations to the latent value that is modelled."""
-    return np.arcsinh(residual / COMPRESSION)
+def compress(residual: Array, compression: float) -> Array:
+    """From dex above the observations to the modelled value: logarithmic beyond `compression`."""
+    return np.arcsinh(residual / compression)
 
 
-def expand(latent: Array) -> Array:
-    return COMPRESSION * np.sinh(latent)
+def expand(latent: Array, compression: float) -> Array:
+    return compression * np.sinh(latent)
 
 
-def expand_slope(latent: Array) -> Array:
-    return COMPRESSION * np.cosh(latent)
+def expand_slope(latent: Array, compression: float) -> Array:
+    return compression * np.cosh(latent)
 
 
 def covariance(left: Array, right: Array, trend: Array | float) -> tuple[Array, Array]:

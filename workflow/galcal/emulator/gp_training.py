@@ -33,16 +33,19 @@ class TrainingSet:
     """(groups, runs, 3). A run's noise variance is a fitted mixture of a constant, its shot
     noise, and a term that lets runs far from the observations be fitted loosely."""
     usual_bends: Array
+    compression: float
 
     @classmethod
-    def from_runs(cls, data: Evaluations, space: Space, objective: Objective) -> Self:
-        latent = compress(np.maximum(data.log_y, objective.floor) - objective.observed)
+    def from_runs(
+        cls, data: Evaluations, space: Space, objective: Objective, compression: float
+    ) -> Self:
+        latent = compress(np.maximum(data.log_y, objective.floor) - objective.observed, compression)
         edges = group_edges(objective)
-        shot = np.minimum(data.noise, 0.5) / expand_slope(latent)
+        shot = np.minimum(data.noise, 0.5) / expand_slope(latent, compression)
         shapes = np.stack([np.ones_like(latent), (shot / 0.05) ** 2, latent**4], axis=-1)
         shapes = np.stack([shapes[:, a:b].mean(axis=1) for a, b in pairwise(edges)])
         empty = data.log_y <= objective.floor
-        return cls(data.unit, latent, empty, edges, shapes, usual_bends(space))
+        return cls(data.unit, latent, empty, edges, shapes, usual_bends(space), compression)
 
     @property
     def groups(self) -> list[slice]:

@@ -3,17 +3,13 @@
 import numpy as np
 
 from galcal.arrays import Array
-from galcal.emulator.gp_kernel import (
-    covariance,
-    expand,
-    expand_slope,
-    prior_variance,
-    warp_slope,
-)
+from galcal.emulator.gp_kernel import covariance, expand, expand_slope, prior_variance, warp_slope
 from galcal.emulator.gp_training import Conditioned, TrainingSet
 from galcal.statistics.objective import Objective
 
-A = dict(S=32, explore=1.0, soft=0.02, local=0.3, corr=1.0)
+DRAWS = 32
+SOFTNESS, ROUNDING = 0.02, 0.05
+"""Widths of the smoothed max(gain, 0) and |residual|, as fractions of the best objective."""
 LARGEST_LATENT = 4.0
 
 
@@ -33,27 +29,26 @@ class CompositeImprovement:
         self.features, self.precisions = model.features, model.precisions
         self.noise = model.noise.min(axis=1)
         sizes = np.diff(training.edges)
-        self.edges = training.edges
-        self.group = np.repeat(np.arange(len(sizes)), sizes)
+        self.edges, self.compression = training.edges, training.compression
+        # Bin b is column place[b] of group[b], so that all groups multiply in one call.
+        self.group = training.group_of_bin
         self.place = np.arange(len(self.group)) - training.edges[self.group]
         self.weights = np.zeros((len(sizes), len(scores), sizes.max()))
         self.weights[self.group, :, self.place] = model.weights.T
         # Mixtures of the good runs' leave-one-out errors have the local size and correlation.
-        errors = (
-            model.weights / np.sqrt(np.diagonal(model.precisions, axis1=1, axis2=2))[self.group].T
-        )
-        shares = np.exp(-np.argsort(np.argsort(scores)) / (5 + A["local"] * len(scores)))
+        errors = model.weights * np.sqrt(model.left_out_variance)
+        shares = np.exp(-np.argsort(np.argsort(scores)) / (5 + 0.3 * len(scores)))
         errors *= np.sqrt(shares / shares.sum())[:, None]
-        half = rng.normal(size=(A["S"] // 2, len(scores))) @ errors
+        half = rng.normal(size=(DRAWS // 2, len(scores))) @ errors
         half *= np.sqrt(np.square(errors).sum(axis=0) / (np.square(half).mean(axis=0) + 1e-30))
-        self.draws = A["explore"] * np.vstack([half, -half])[:, None]
+        self.draws = np.vstack([half, -half])[:, None]
         self.best = float(scores.min())
 
     def expected_score(self, unit: Array) -> Array:
         """The objective of the mean prediction."""
         k, _ = covariance(self.kernels.features(unit), self.features, self.trends)
         latent = np.minimum((k @ self.weights)[self.group, :, self.place].T, LARGEST_LATENT)
-        return self.objective(self.objective.observed + expand(latent))
+        return self.objective(self.objective.observed + expand(latent, self.compression))
 
     def believe(self, point: Array) -> None:
         """Suppose that a pending point has returned its predicted mean."""
@@ -79,20 +74,24 @@ class CompositeImprovement:
         spread = np.sqrt(np.maximum(variance, 1e-12))
         mean = (k @ self.weights)[self.group, :, self.place].T
         latent = np.clip(mean + spread[self.group].T * self.draws, -LARGEST_LATENT, LARGEST_LATENT)
-        log_y = objective.observed + expand(latent)
+        log_y = objective.observed + expand(latent, self.compression)
         residuals = objective.residuals(log_y)
-        softness = A["soft"] * self.best + 1e-12
-        distance = np.sqrt(residuals**2 + (0.05 * self.best) ** 2 + 1e-24)
+        softness = SOFTNESS * self.best + 1e-12
+        distance = np.sqrt(residuals**2 + (ROUNDING * self.best) ** 2 + 1e-24)
         gain = (self.best - distance @ objective.bin_weights) / softness
         # A smooth max(gain, 0) whose tail falls slowly enough to be followed from afar.
         root = np.sqrt(gain**2 + 4)
         improvement = np.where(gain > 0, (root + gain) / 2, 2 / (root + np.abs(gain)))
-        improvement = improvement
         total = improvement.sum(axis=0)
 
+        # The chain rule backwards: each by_x is the derivative by x.
         by_score = -improvement / root / total / softness
         by_latent = by_score[..., None] * objective.bin_weights * residuals / distance
-        by_latent *= objective.slopes(log_y) * expand_slope(latent) * (log_y > objective.floor)
+        by_latent *= (
+            objective.slopes(log_y)
+            * expand_slope(latent, self.compression)
+            * (log_y > objective.floor)
+        )
         by_mean = np.zeros((*spread.shape, self.weights.shape[2]))
         by_mean[self.group, :, self.place] = by_latent.sum(axis=0).T
         by_spread = np.add.reduceat((by_latent * self.draws).sum(axis=0).T, self.edges[:-1])

@@ -8,12 +8,20 @@ from galcal.arrays import Array
 from galcal.emulator.gp_kernel import warp
 from galcal.emulator.gp_likelihood import KernelFit
 from galcal.emulator.gp_training import TrainingSet, condition
+from galcal.optimise import trust_region
 from galcal.optimise.acquisition import CompositeImprovement
 from galcal.optimise.feasibility import Feasibility
-from galcal.optimise.trust_region import C, climb, next_radius, runs_without_gain, scouting_centres
 from galcal.statistics.evaluations import Evaluations, Proposal
 from galcal.statistics.objective import Objective
 from galcal.study.space import Space
+
+COMPRESSION = 0.5
+"""In dex. Tighter than the emulator's, since only runs near the observations matter here."""
+REFIT_GROWTH = 1.04
+"""The kernels are refined whenever the runs have grown by this factor."""
+FIRST_STEPS, REFIT_STEPS = 20, 8
+MOST_BELIEVED = 200
+"""Pending points that are conditioned on. Later ones differ by their random starts alone."""
 
 
 def propose_by_composite(
@@ -26,18 +34,22 @@ def propose_by_composite(
     state: dict[str, Any],
 ) -> Proposal:
     scores = objective(data.log_y)
-    radius = next_radius(state, scores, len(data.failed))
-    kept = modelled_runs(data.unit, scores)
-    runs = Evaluations(data.unit[kept], data.log_y[kept], data.noise[kept], data.failed)
-    training = TrainingSet.from_runs(runs, space, objective)
-    fit = KernelFit(training, C["orank"])
-    if "deviates" in state:
+    kept = modelled_runs(scores, len(space))
+    training = TrainingSet.from_runs(data, space, objective, COMPRESSION).take(kept)
+    fit = KernelFit(training)
+    finished = len(scores) - state.get("finished", 0)
+    if state:
         deviates, fitted_at = np.array(state["deviates"]), state["fitted_at"]
+        failed = len(data.failed) - state["failed"]
+        radius = trust_region.next_radius(state["radius"], scores, finished, failed)
+        scouting = trust_region.scouting_share(scores, len(space))
     else:
-        deviates, fitted_at = fit.improve(0.1 * rng.normal(size=fit.shape), training.latent, 20), 0
+        deviates = fit.improve(0.1 * rng.normal(size=fit.shape), training.latent, FIRST_STEPS)
+        fitted_at, radius, scouting = 0, trust_region.FIRST_RADIUS, 0.0
     model = condition(fit.kernels(deviates), training)
-    if len(scores) >= C["refit"] * fitted_at:
-        deviates, fitted_at = fit.improve(deviates, model.latent, C["steps"]), len(scores)
+    if len(scores) >= REFIT_GROWTH * fitted_at:
+        steps = round(REFIT_STEPS * np.sqrt(np.clip(finished, 1, 9)))
+        deviates, fitted_at = fit.improve(deviates, model.latent, steps), len(scores)
         model = condition(fit.kernels(deviates), training)
     acquisition = CompositeImprovement(model, training, objective, scores[kept], rng)
 
@@ -47,24 +59,18 @@ def propose_by_composite(
         return gain + chance, gradient + slope
 
     bends = np.exp(np.log(model.kernels.bends).mean(axis=0))
-    ranked = runs.unit[np.argsort(scores[kept], kind="stable")]
-    scouting = C["scout"] * min(
-        1, max(C["always"], runs_without_gain(scores) / len(space) - C["wait"])
-    )
+    ranked = warp(training.unit[np.argsort(scores[kept], kind="stable")], bends)
     points = np.empty((0, len(space)))
     for _ in range(count):
-        if len(points):
-            acquisition.believe(points[-1])
         if rng.random() < scouting:
-            centres, reach = ranked[scouting_centres(warp(ranked, bends), rng)], C["reach"]
+            centres, reach = trust_region.other_basins(ranked, rng), trust_region.FIRST_RADIUS
         else:
-            centres, reach = (
-                ranked[[0, 0, *rng.integers(min(len(ranked), C["tops"]), size=C["starts"] - 2)]],
-                radius,
-            )
-        candidates = climb(merit, centres, reach, bends, rng)
+            centres, reach = trust_region.best_runs(ranked, rng), radius
+        candidates = trust_region.climb(merit, centres, reach, bends, rng)
         chosen = feasibility.choose(candidates, acquisition(candidates)[0], points, rng)
         points = np.vstack([points, chosen])
+        if len(points) < min(count, MOST_BELIEVED):
+            acquisition.believe(chosen)
     state = {
         "finished": len(scores),
         "failed": len(data.failed),
@@ -75,9 +81,8 @@ def propose_by_composite(
     return Proposal(points, state=state)
 
 
-def modelled_runs(unit: Array, scores: Array) -> Array:
-    """Indices of the best runs and of the latest, whose lessons would otherwise be repeated."""
-    most = 40 + C["most"] * unit.shape[1]
-    best = np.argsort(scores, kind="stable")[: 2 * most // 3]
-    others = np.setdiff1d(np.arange(len(scores)), best)
-    return np.union1d(best, others[-(most // 3) :])
+def modelled_runs(scores: Array, dimensions: int) -> Array:
+    """Indices of the best runs, and of the latest others, whose lessons would else be repeated."""
+    third = 14 + 2 * dimensions
+    best = np.argsort(scores, kind="stable")[: 2 * third]
+    return np.union1d(best, np.setdiff1d(np.arange(len(scores)), best)[-third:])

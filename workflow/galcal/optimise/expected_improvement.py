@@ -11,13 +11,12 @@ from skopt.learning.gaussian_process.kernels import ConstantKernel, Matern
 
 from galcal.arrays import Array
 from galcal.optimise.feasibility import Feasibility
+from galcal.optimise.trust_region import SIGNIFICANT_GAIN, runs_without_gain
 from galcal.statistics.evaluations import Evaluations, Proposal
 from galcal.statistics.objective import Objective
 
 FEWEST_RUNS = 150
 PATIENCE = 25
-SIGNIFICANT_GAIN = 0.01
-"""A fraction of the objective. The paper gives no figure."""
 MOST_RUNS = 400
 """The Gaussian process sees this many of the best runs."""
 CANDIDATES = 5000
@@ -54,9 +53,8 @@ def propose_by_ei(
         warnings.simplefilter("ignore")
         model.fit(unit, values)
         for _ in range(count):
-            if len(points):
-                model = tell_lie(model, np.vstack([unit, points]), values)
-            candidates, gains = search(model, unit[0], values[0], rng)
+            belief = tell_lie(model, np.vstack([unit, points]), values) if len(points) else model
+            candidates, gains = search(belief, unit[0], values[0], rng)
             chosen = feasibility.choose(candidates, np.log(np.maximum(gains, 1e-300)), points, rng)
             points = np.vstack([points, chosen])
     return Proposal(points)
@@ -64,9 +62,7 @@ def propose_by_ei(
 
 def has_stalled(scores: Array) -> bool:
     """The paper's stopping rule, for objectives in the order they were run."""
-    if len(scores) < FEWEST_RUNS:
-        return False
-    return bool(scores.min() >= (1 - SIGNIFICANT_GAIN) * scores[:-PATIENCE].min())
+    return len(scores) >= FEWEST_RUNS and runs_without_gain(scores) >= PATIENCE
 
 
 def tell_lie(

@@ -1,60 +1,53 @@
 """Where the acquisition is maximised: boxes around good runs, in warped coordinates."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
 
 from galcal.arrays import Array
-from galcal.emulator.gp_kernel import unwarp, warp, warp_slope
+from galcal.emulator.gp_kernel import unwarp, warp_slope
 
-C = dict(
-    most=6,
-    steps=8,
-    refit=1.04,
-    r0=0.2,
-    rmax=0.35,
-    rmin=0.03,
-    grow=1.3,
-    shrink=0.88,
-    starts=4,
-    iters=25,
-    orank=0,
-    tops=3,
-    scout=0.5,
-    wait=0.3,
-    always=0.0,
-    reach=0.2,
-    apart=0.25,
-)
+FIRST_RADIUS, SMALLEST_RADIUS, LARGEST_RADIUS = 0.2, 0.03, 0.35
+"""Half-widths of a box, where a parameter's whole range is one."""
+GROWTH, SHRINKAGE = 1.3, 0.88
 SIGNIFICANT_GAIN = 0.01
 """A fraction of the best objective."""
+BASIN_WIDTH = 0.25
+"""Runs whose parameters differ by more than about this, in the mean square, are in two basins."""
+BOXES, CLIMBING_STEPS = 4, 25
 
 
 def runs_without_gain(scores: Array) -> int:
-    """How many runs ago the best objective was last significantly higher than now."""
+    """How many runs have followed the first one that came close to the best."""
     return len(scores) - 1 - int(np.argmax((1 - SIGNIFICANT_GAIN) * scores <= scores.min()))
 
 
-def next_radius(state: dict[str, Any], scores: Array, failed: int) -> float:
-    """Grow after a round with a gain, else shrink. A region that has collapsed opens again."""
-    if not state:
-        return C["r0"]
-    finished = len(scores) - state["finished"]
+def next_radius(radius: float, scores: Array, finished: int, failed: int) -> float:
+    """Grow if the round's `finished` runs gained, else shrink. A collapsed box opens again."""
     if runs_without_gain(scores) < finished:
-        return min(state["radius"] * C["grow"], C["rmax"])
-    radius = state["radius"] * C["shrink"] ** max(0, finished + failed - state["failed"]) ** 0.5
-    return radius if radius > C["rmin"] else C["rmax"]
+        return min(radius * GROWTH, LARGEST_RADIUS)
+    radius *= SHRINKAGE ** np.sqrt(max(0, finished + failed))
+    return radius if radius > SMALLEST_RADIUS else LARGEST_RADIUS
 
 
-def scouting_centres(ranked: Array, rng: np.random.Generator) -> Array:
-    """Indices of runs that lead other basins than the best run's. `ranked` has the best first."""
-    apart = C["apart"] * rng.uniform(0.6, 1.4)
-    free, leaders = np.ones(len(ranked), dtype=bool), []
-    while free.any() and len(leaders) <= C["starts"]:
-        leaders.append(free.argmax())
-        free &= np.square(ranked - ranked[leaders[-1]]).mean(axis=1) > apart**2
+def scouting_share(scores: Array, dimensions: int) -> float:
+    """The share of points to spend in other basins: none while gaining, half once stalled."""
+    return 0.5 * float(np.clip(runs_without_gain(scores) / dimensions - 0.3, 0, 1))
+
+
+def best_runs(ranked: Array, rng: np.random.Generator) -> Array:
+    """Centres for boxes, from warped runs that are `ranked` best first."""
+    return ranked[[0, 0, *rng.integers(3, size=BOXES - 2)]]
+
+
+def other_basins(ranked: Array, rng: np.random.Generator) -> Array:
+    """The best runs that are far from the best of all, and from each other."""
+    apart = BASIN_WIDTH * rng.uniform(0.6, 1.4)
+    free, leaders = np.ones(len(ranked), dtype=bool), list[Array]()
+    while free.any() and len(leaders) <= BOXES:
+        leaders.append(ranked[free.argmax()])
+        free &= np.square(ranked - leaders[-1]).mean(axis=1) > apart**2
     return np.array(leaders[1:] or leaders)
 
 
@@ -65,11 +58,10 @@ def climb(
     bends: Array,
     rng: np.random.Generator,
 ) -> Array:
-    """Candidates: a random point in the box around each centre, and the summit above it."""
-    middle = warp(centres, bends)
-    low, high = np.maximum(middle - radius, -0.5), np.minimum(middle + radius, 0.5)
+    """Candidates in the unit cube: a random point in each box, and the summit above it."""
+    low, high = np.maximum(centres - radius, -0.5), np.minimum(centres + radius, 0.5)
     scatter = radius * np.geomspace(0.05, 0.6, len(centres))[:, None]
-    starts = np.clip(middle + scatter * rng.normal(size=middle.shape), low, high)
+    starts = np.clip(centres + scatter * rng.normal(size=centres.shape), low, high)
     # The first step of L-BFGS-B has unit length, so measure in fractions of the box.
     step = radius / 3
 
@@ -84,6 +76,6 @@ def climb(
         jac=True,
         method="L-BFGS-B",
         bounds=np.c_[low.ravel(), high.ravel()] / step,
-        options={"maxiter": C["iters"], "maxfun": 2 * C["iters"]},
+        options={"maxiter": CLIMBING_STEPS, "maxfun": 2 * CLIMBING_STEPS},
     ).x
     return unwarp(np.vstack([step * summits.reshape(starts.shape), starts]), bends)
