@@ -103,7 +103,7 @@ class GaussianProcess:
         variance = prior_variance(features, self.trends[g])
         for block in self._whiteners[g]:
             white = k[:, : len(block)] @ block
-            variance -= np.vecdot(white, white, keepdims=True)
+            variance -= np.vecdot(white, white)[:, None]
         return np.abs(variance) + self.noise[g].min()
 
 

@@ -22,7 +22,7 @@ def optimise(
     *,
     seed: int,
 ) -> Evaluations:
-    """The workflow's loop: a first design, then rounds until `method.runs` or the optimiser stops."""
+    """The workflow's loop: a first design, then rounds until the runs are spent or it stops."""
     size = method.design_size(len(space))
     data = evaluate(design_points(method.design, len(space), 0, size, seed))
     state: dict[str, Any] = {}
