@@ -87,9 +87,11 @@ def test_a_batch_is_full_new_and_inside_the_cube(optimiser, finished):
 
 @both
 def test_an_optimum_in_a_corner_is_not_run_twice(optimiser):
-    observed = schechter(np.ones((1, 3)))[0]
-    objective = Objective((Target("lf", MAGNITUDES, observed, observed - 30),), 1)
-    data = optimise(evaluate, method(optimiser, runs=24, per_round=4), SPACE, objective, seed=0)
+    def identity(unit):
+        return Evaluations(unit, unit, 0 * unit, unit[:0])
+
+    objective = Objective((Target("y", np.arange(3), np.full(3, 1.1), np.full(3, -1)),), 1)
+    data = optimise(identity, method(optimiser, runs=24, per_round=4), SPACE, objective, seed=0)
     assert (data.unit > 1 - 1e-4).all(axis=1).any()
     assert pdist(data.unit).min() > 1e-6
 

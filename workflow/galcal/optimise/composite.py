@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from galcal.arrays import Array
 from galcal.emulator.gp_kernel import warp
@@ -20,6 +21,8 @@ COMPRESSION = 0.5
 REFIT_GROWTH = 1.04
 """The kernels are refined whenever the runs have grown by this factor."""
 FIRST_STEPS, REFIT_STEPS = 20, 8
+SPACING = 0.1
+"""The least distance between the points of a batch, as a fraction of the radius."""
 MOST_BELIEVED = 200
 """Pending points that are conditioned on. Later ones differ by their random starts alone."""
 
@@ -38,7 +41,7 @@ def propose_by_composite(
     training = TrainingSet.from_runs(data, space, objective, COMPRESSION).take(kept)
     fit = KernelFit(training)
     finished = len(scores) - state.get("finished", 0)
-    if state:
+    if "deviates" in state:
         deviates, fitted_at = np.array(state["deviates"]), state["fitted_at"]
         failed = len(data.failed) - state["failed"]
         radius = trust_region.next_radius(state["radius"], scores, finished, failed)
@@ -67,7 +70,11 @@ def propose_by_composite(
         else:
             centres, reach = trust_region.best_runs(ranked, rng), radius
         candidates = trust_region.climb(merit, centres, reach, bends, rng)
-        chosen = feasibility.choose(candidates, acquisition(candidates)[0], points, rng)
+        # Once the model is sure of the optimum, a whole batch would else be spent on it.
+        gaps = cdist(warp(candidates, bends), warp(points, bends), "chebyshev")
+        apart = gaps.min(axis=1, initial=1) > SPACING * reach
+        gains = np.where(apart, acquisition(candidates)[0], np.nan)
+        chosen = feasibility.choose(candidates, gains, points, rng)
         points = np.vstack([points, chosen])
         if len(points) < min(count, MOST_BELIEVED):
             acquisition.believe(chosen)
