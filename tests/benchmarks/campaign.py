@@ -9,6 +9,7 @@ only the first dry run and gathering.
 import argparse
 import json
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -39,7 +40,7 @@ DISTINCT_RUNS = 8
 
 
 def timed(label, *command, cwd="."):
-    """Print the CPU time and peak memory of a command and its children."""
+    """Print the CPU time of a command and its children, and its peak memory if above our own."""
     with tempfile.TemporaryFile("w+") as log:
         process = subprocess.Popen(
             [BIN / command[0], *command[1:]], cwd=cwd, stdout=log, stderr=log
@@ -47,10 +48,9 @@ def timed(label, *command, cwd="."):
         _, status, usage = os.wait4(process.pid, 0)
         log.seek(0)
         assert status == 0, log.read()[-3000:]
-    print(
-        f"{label}: {usage.ru_utime + usage.ru_stime:.2f} CPU s, {usage.ru_maxrss / 1e3:.0f} MB",
-        flush=True,
-    )
+    own = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # A child starts from this.
+    memory = f", {usage.ru_maxrss / 1e3:.0f} MB" * (usage.ru_maxrss > own)
+    print(f"{label}: {usage.ru_utime + usage.ru_stime:.2f} CPU s{memory}", flush=True)
 
 
 def fill_store(setup):

@@ -1,6 +1,7 @@
 # Connect the rules to the planner. Cluster jobs read this too, but never the study file.
 
 import atexit
+import gc
 import importlib.util
 import os
 import shlex
@@ -8,6 +9,10 @@ import sys
 from pathlib import Path
 
 from snakemake.settings.types import DeploymentMethod as Deployment
+
+# A large graph is millions of objects that all stay alive. Collecting less often saves a quarter
+# of the time spent planning it.
+gc.set_threshold(200_000)
 
 if importlib.util.find_spec("galcal") is None:
     sys.path.insert(0, str(Path(workflow.snakefile).parents[1]))

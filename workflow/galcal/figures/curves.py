@@ -37,7 +37,7 @@ def label_panel(axes: Axes, data: Described, rows: pd.DataFrame, title: str | No
     axes.set_ylabel(differential or (statistic.y.label if statistic else "y"))
     axes.set_title(title or title_of(data))
     if statistic and statistic.compared_linearly:
-        axes.set_ylim(0, None)
+        axes.set_ylim(0, 1.14 * axes.get_ylim()[1])  # Room for the legend.
         return
     observed = rows["observed"]
     shown = np.concatenate([observed, *(line.get_ydata() for line in axes.lines)]).astype(float)
@@ -54,7 +54,7 @@ def draw_data(axes: Axes, data: Described, rows: pd.DataFrame, position: int = 0
     errors = np.array([y - rows["observed_low"], rows["observed_high"] - y]).clip(0)
     label = data["label"]
     if data["caveat"] and "(" not in label:
-        label += " (see caveat)"
+        label += " (substitute or derived)"
     axes.errorbar(
         rows["x"],
         y,

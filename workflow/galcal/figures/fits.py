@@ -88,8 +88,6 @@ def _data_against_data(results: Results, groups: list[list[Described]]) -> Plot:
             draw_data(axes, data, rows, position)
             axes.plot(rows["x"], rows["observed"], color=colour(position), linewidth=1)
         label_panel(axes, group[0], pd.concat(parts), _group_title(group))
-        axes.margins(y=0.25)
-        axes.set_ylim(top=axes.get_ylim()[1] * 1.25)
         axes.legend()
         shown += parts
     table = pd.concat(shown)[["dataset", "x", "observed", "observed_low", "observed_high"]]

@@ -9,6 +9,7 @@ from galcal.errors import ModelFailure
 from galcal.runs.reading import read_snapshots
 from galcal.science.fit import Fit, model_columns, observed_columns
 from galcal.statistics.observables import Binned, Snapshots
+from galcal.study.quantities import STATISTICS
 
 
 def stored_models(fit: Fit, rows: Iterable[int]) -> list[Snapshots | None]:
@@ -37,5 +38,7 @@ def comparison_table(fit: Fit, models: list[Snapshots | None]) -> pd.DataFrame:
                     y[row] = measure(model)[0] if model else np.nan
                 except ModelFailure as absent:
                     print(f"comparisons.{name}: {absent}")
+        if data.statistic and STATISTICS[data.statistic].kind == "median":
+            y[y == 0] = np.nan  # No galaxies, no median.
         parts.append(observed_columns(name, data).assign(**model_columns(y[:-1]), fiducial=y[-1]))
     return pd.concat(parts, ignore_index=True)

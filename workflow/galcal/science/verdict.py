@@ -105,7 +105,7 @@ def _caveats(fit: Fit, result: dict[str, Any], tables: dict[str, pd.DataFrame]) 
     if empty := int((fit.table.y[fit.confirmed[0]] == 0).sum()):
         found.append(f"The best fit is empty in {empty} bins, which count as upper limits.")
     if "comparisons" in tables:
-        absent = tables["comparisons"].query("best.isna()")["dataset"].unique()
-        if len(absent):
+        given = tables["comparisons"].groupby("dataset")["best"].count()
+        if absent := list(given.index[given == 0]):
             found.append(f"The best run does not give the comparisons {', '.join(absent)}.")
     return found
