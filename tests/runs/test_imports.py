@@ -189,3 +189,14 @@ def test_the_command(tmp_path, folder, monkeypatch):
     assert read_import(tmp_path / "results/store/imports/old.h5")[0].curves.keys() == {"k_lf"}
     with pytest.raises(InputError, match="cannot name an import"):
         command.run(parser.parse_args(["../old", *options]))
+
+
+def test_names_that_are_all_digits_stay_text(tmp_path):
+    (tmp_path / "p.csv").write_text("run,a\n7,1\n007,2\n")
+    (tmp_path / "o.csv").write_text("run,dataset,x,y\n007,850,1,20\n7,850,1,10\n")
+    import_runs(tmp_path / "runs.h5", tmp_path / "p.csv", tmp_path / "o.csv")
+    found = {
+        r.name: (r.parameters["a"], r.curves["850"][1, 0])
+        for r in read_import(tmp_path / "runs.h5")
+    }
+    assert found == {"7": (1, 10), "007": (2, 20)}

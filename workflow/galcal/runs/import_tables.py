@@ -51,11 +51,8 @@ def read_parameters(
 def read_plain_outputs(path: Path) -> dict[str, Curves]:
     """A table of run, dataset, x and y."""
     table = _read_frame(path, text=["run", "dataset"], others=["x", "y"])
-    runs, datasets = (
-        table[column].str.strip().astype("category").cat for column in ("run", "dataset")
-    )
-    run_names, dataset_names = list(runs.categories), list(datasets.categories)
-    labels = runs.codes.to_numpy(np.int64) * len(dataset_names) + datasets.codes.to_numpy()
+    (runs, run_names), (datasets, dataset_names) = map(_coded, (table["run"], table["dataset"]))
+    labels = runs * len(dataset_names) + datasets
 
     def locate(row: int) -> str:
         return f"{path}, line {table.index[row]}, run '{table['run'].iloc[row]}'"
@@ -66,6 +63,13 @@ def read_plain_outputs(path: Path) -> dict[str, Curves]:
         run, dataset = divmod(label, len(dataset_names))
         outputs[run_names[run]][dataset_names[dataset]] = curve
     return outputs
+
+
+def _coded(cells: "pd.Series") -> tuple[Array, list[str]]:
+    """The distinct names, without outer spaces, and each cell's position among them."""
+    codes, written = cells.factorize(use_na_sentinel=False)
+    names, merged = np.unique([str(name).strip() for name in written], return_inverse=True)
+    return merged[codes], names.tolist()
 
 
 def _read_frame(path: Path, text: Sequence[str], others: Collection[str]) -> "pd.DataFrame":
@@ -92,7 +96,7 @@ def _read_frame(path: Path, text: Sequence[str], others: Collection[str]) -> "pd
             sep=separator,
             skiprows=[*range(above), *(np.flatnonzero(~is_data) + above)],
             header=None,
-            dtype={header.index(column): "category" for column in text},
+            dtype={header.index(column): object for column in text},
             keep_default_na=False,
             skipinitialspace=True,
             low_memory=False,
