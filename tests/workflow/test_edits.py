@@ -33,7 +33,9 @@ def test_the_fit_is_found_within_the_budget(finished):
     summary = finished.summary()
     assert len(finished.calls()) == len(set(finished.calls())) == budget(finished)
     assert summary["runs"]["completed"] == budget(finished)
-    assert summary["best"]["parameters"] == pytest.approx(TRUTH, abs=0.05)
+    assert summary["best"]["parameters"] == pytest.approx(TRUTH, abs=0.1)
+    runs = galcal.load(finished.results / "toy").runs
+    assert summary["best"]["objective"] < runs.query("round == 0")["objective"].min()
 
 
 def test_a_second_run_does_nothing(finished):

@@ -116,13 +116,22 @@ class Setup:
         return {name: [*p.range, p.log] for name, p in parameters.items() if not p.fixed}
 
     def goal(self, variant: str) -> str:
-        """A hash of what the search is after. An edit that changes it may cost new proposals."""
+        """A hash of what the search is after. An edit that changes it may cost new proposals.
+
+        Settings at their defaults are left out, so that a later version can add settings.
+        """
         method = self.study.method
         unused = (
             {"optimiser"} if method.kind == "emulate" else {"emulator", "sampler", "likelihood"}
         )
-        settings = method.model_dump(exclude={"runs", "per_round", "refit"} | unused)
-        scoring = [self.data_key, self.study.weights_of(variant), self.study.objective.model_dump()]
+        settings = method.model_dump(
+            exclude={"runs", "per_round", "refit"} | unused, exclude_defaults=True
+        )
+        scoring = [
+            self.data_key,
+            self.study.weights_of(variant),
+            self.study.objective.model_dump(exclude_defaults=True),
+        ]
         return digest([scoring, self.ranges(variant), settings, self.plan.imports])
 
     def _tables_for(self, observations: Mapping[str, Observation]) -> frozenset[str]:
