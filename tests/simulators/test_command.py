@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from galcal.errors import InputError, ModelFailure, ModelTimeout
+from galcal.home import HOME
 from galcal.simulators.base import Request
 from galcal.simulators.command import CommandSimulator
 from galcal.study.command import CommandSettings
@@ -171,9 +172,7 @@ def test_identity_ignores_places_the_interpreter_and_unrelated_files(study, tmp_
 
 
 def test_the_schechter_example_integrates_to_its_closed_form(tmp_path):
-    example = Path(__file__).resolve().parents[3] / "shared/examples/schechter"
-    if not example.exists():
-        pytest.skip("the Schechter example is not here")
+    example = HOME / "examples/schechter"
     simulator = make(Path(shutil.copytree(example, tmp_path / "example")))
     x, y = run(simulator, {"log_phi": -2, "m_star": -21, "alpha": 0, "offset": 0}).tables["lf"]
     assert np.trapezoid(y, x) == pytest.approx(0.01 * np.exp(-(10**-2.4)), rel=1e-3)

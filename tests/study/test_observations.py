@@ -101,6 +101,10 @@ def test_declared_units(tmp_path):
     assert (counts.x, counts.y) == (pytest.approx([10**0.5]), [7200])
 
 
+def test_an_assumed_error(tmp_path):
+    assert load(tmp_path, "-20 1\n-21 7\n", error_dex=0.1).sigma() == pytest.approx([0.1, 0.1])
+
+
 def test_a_unit_that_would_be_ignored_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"units\.magnitudes does not apply"):
         load(tmp_path, "1 2\n", "smg_counts", units={"magnitudes": "vega"})

@@ -67,8 +67,8 @@ def interpreter():
     link = Path(".snakemake/galcal/galcal").absolute()
     if workflow.is_main_process and link.resolve() != PACKAGE.resolve():
         link.parent.mkdir(parents=True, exist_ok=True)
-        link.unlink(missing_ok=True)
-        link.symlink_to(PACKAGE)
+        (new := link.with_name(f".{os.getpid()}")).symlink_to(PACKAGE)
+        new.replace(link)
     isolated = Deployment.CONDA in workflow.deployment_settings.deployment_method
     python = "python" if isolated else shlex.quote(sys.executable)
     return f"PYTHONPATH={shlex.quote(str(link.parent))}${{PYTHONPATH:+:$PYTHONPATH}} {python} -P"

@@ -1,12 +1,9 @@
-from pathlib import Path
-
 import pandas as pd
 import pytest
 
 from galcal.simulators.builtin.simulator import BuiltinSimulator
 from galcal.study.builtin import BuiltinSettings
-
-SHARED = Path(__file__).parents[4] / "shared"
+from tests.shared_files import shared
 
 
 @pytest.fixture(scope="session")
@@ -22,10 +19,4 @@ def coarse(tmp_path_factory):
 @pytest.fixture
 def published():
     """Reads a published table that the project may not ship."""
-
-    def read(name):
-        if not (SHARED / name).exists():
-            pytest.skip(f"../shared/{name} is not here")
-        return pd.read_csv(SHARED / name, comment="#")
-
-    return read
+    return lambda name: pd.read_csv(shared(name), comment="#")

@@ -14,7 +14,8 @@ from galcal.simulators.galform.parameter_file import parse, parse_value
 from galcal.simulators.galform.parameters import FILE_PARAMETERS, IMF_KEYS
 from galcal.statistics.tables import DENSITY, TABLES
 from galcal.study.galform import GalformSettings
-from tests.simulators.galform.standins import REPOSITORY, calls
+from tests.shared_files import shared
+from tests.simulators.galform.standins import calls
 
 
 def test_galform_analysis_reads_the_same_luminosity_function(galform, run, tmp_path):
@@ -82,9 +83,7 @@ def test_snapshots_are_those_of_galform_execution():
 
 
 def test_keys_read_back_from_the_parameters_of_a_real_run(tmp_path):
-    sample = REPOSITORY.parent / "shared/galform-samples/magnetizer_example_input.hdf5"
-    if not sample.exists():
-        pytest.skip("the parameters of a real GALFORM run are not here")
+    sample = shared("galform-samples/magnetizer_example_input.hdf5")
     with h5py.File(sample) as real, h5py.File(tmp_path / "galaxies.hdf5", "w") as copy:
         real.copy("Galform Parameters", copy, "Parameters")
     seds = [f"mn05_ssp_sx1_Z{code}" for code in ("0010", "0100", "0200", "0400")]

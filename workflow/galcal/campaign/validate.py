@@ -60,7 +60,9 @@ def _check_data(setup: Setup) -> None:
                 raise InputError("`objective.scale: errors` needs an error above 0 at every point.")
             likelihood = study.method.likelihood
             if likelihood.kind == "gaussian" and not (has_errors or data.covariance):
-                raise InputError("the `gaussian` likelihood needs errors above 0 or a covariance.")
+                raise InputError(
+                    "the `gaussian` likelihood needs errors above 0, a `covariance` or `error_dex`."
+                )
             if study.objective.scale == "range" and np.ptp(data.y) == 0:
                 raise InputError("`objective.scale: range` needs points with different y.")
     _ = setup.measures

@@ -82,6 +82,9 @@ class Dataset(Settings):
     bin_width: float | None = Field(
         None, gt=0, description="The model is averaged over this width; by default the x spacing."
     )
+    error_dex: float | None = Field(
+        None, gt=0, description="An error to assume at every point, in place of the table's."
+    )
     covariance: Path | None = Field(
         None, description="Matrix of the covariance of log10 y, in dex^2, in ascending x."
     )

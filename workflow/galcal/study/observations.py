@@ -54,6 +54,8 @@ def load_observation(dataset: Dataset, statistic_name: str | None) -> Observatio
         ends = _error_bars(table, columns, given, dataset.units.errors == "bounds")
         values = convert_y(np.array([given, *ends]), dataset.units, statistic)
 
+    if dataset.error_dex:
+        values = values[0] * 10 ** (dataset.error_dex * np.array([[0], [-1], [1]]))
     z_range = dataset.z_range or (statistic.z_range if statistic else None)
     padding = (given == 0) & ((dataset.units.y == "linear") | (table.numbers(columns.x) == 0))
     low, high = dataset.x_range or (-np.inf, np.inf)
@@ -74,8 +76,8 @@ def load_observation(dataset: Dataset, statistic_name: str | None) -> Observatio
         statistic=statistic_name,
         x=_rounded(x),
         y=_rounded(values[0]),
-        low=_rounded(np.maximum(values[1], 0)) if ends else None,
-        high=_rounded(values[2]) if ends else None,
+        low=_rounded(np.maximum(values[1], 0)) if len(values) > 1 else None,
+        high=_rounded(values[2]) if len(values) > 1 else None,
         covariance=_covariance(dataset.covariance, len(x)) if dataset.covariance else None,
         bin_width=dataset.bin_width or round(widest if scattered else min(spacing, widest), 9),
         redshift=dataset.redshift,
