@@ -26,12 +26,13 @@ class BuiltinProblem:
         self.variant = self.setup.study.variant_names()[0]
         self.space = self.setup.space(self.variant)
         self.objective = self.setup.objective(self.variant)
-        self.folder = Path(directory) / f"{study}-{digest([self.setup.identity, self.setup.data_key])}"
+        key = digest([self.setup.identity, self.setup.data_key])
+        self.folder = Path(directory) / f"{study}-{key}"
 
     def evaluate(self, unit):
         y, noise = np.stack([self._observe(point) for point in unit], axis=1)
-        log_y = np.log10(np.maximum(y, 10**self.objective.floor)).clip(self.objective.floor)
-        log_y = np.where(y <= 10**self.objective.floor, self.objective.floor, log_y)
+        with np.errstate(divide="ignore"):
+            log_y = np.maximum(np.log10(y), self.objective.floor)
         return Evaluations(unit, log_y, np.minimum(noise / 10**log_y, 1) / np.log(10), unit[:0])
 
     def design(self, count):
@@ -50,7 +51,9 @@ class BuiltinProblem:
                 setup.simulator.prepare(setup.study.snapshots)
             run = {}
             for z in set().union(*(measure.redshifts for measure in setup.measures.values())):
-                request = Request(parameters, overrides, [z], 0, 0, self.folder, self.folder / "log")
+                request = Request(
+                    parameters, overrides, [z], 0, 0, self.folder, self.folder / "log"
+                )
                 run[z] = setup.simulator.run(request)[0].tables
             parts = [measure(run) for measure in setup.measures.values()]
             with atomic(path) as temporary, temporary.open("wb") as file:

@@ -34,7 +34,8 @@ def test_on_slurm_with_a_cancelled_job_and_a_killed_snakemake(tmp_path):
     project.set_faults(wait=True)
     first = project.start(*slurm)
     wait_until(lambda: len(project.calls()) == 8)
-    assert len(jobs := queued()) == 8
+    jobs = queued()
+    assert len(jobs) == 8
     subprocess.run(["scancel", jobs[0]], check=True)
     wait_until(lambda: len(project.calls()) == 9)
     assert "mem_mb=4000" in first.log.read_text()

@@ -8,7 +8,7 @@ from galcal.arrays import Array
 
 
 def design_points(kind: str, dimensions: int, start: int, count: int, seed: int) -> Array:
-    """The `count` points that follow `start` earlier ones: more Sobol points, or a new hypercube."""
+    """`count` points after `start` earlier ones: more Sobol points, or a new hypercube."""
     from scipy.stats import qmc
 
     if kind == "latin":

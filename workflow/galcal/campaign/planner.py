@@ -12,6 +12,7 @@ from galcal.campaign.derived import Derived
 from galcal.campaign.outlook import describe_best, describe_cost
 from galcal.campaign.plan import located
 from galcal.campaign.points import Point
+from galcal.campaign.probe import Probe
 from galcal.campaign.setup import Setup
 from galcal.campaign.standing import Standing
 from galcal.campaign.table import read_tables
@@ -47,12 +48,13 @@ class Planner:
         )
         self._calibrations = [Calibration(setup, name) for name in setup.study.variant_names()]
         self._seen: Counter[str] = Counter()
+        self._probe: Probe | None = None
         self.derived: Derived | None = None
 
     def next_step(self, cores: int | None) -> Step:
         with located(self.setup.plan.source):
             standing, designs = self._with_designs()
-            standing.check_failures()
+            standing.check_failures(abandoned=bool(self._probe and self._probe.abandoned()))
             missing: Missing = [
                 (standing.points[point], state.missing)
                 for point, state in standing.progress.items()
@@ -88,6 +90,8 @@ class Planner:
         self, standing: Standing, missing: Missing, cores: int | None, **details: Any
     ) -> Step:
         task = self._new_task([[point.id, list(left.items())] for point, left in missing])
+        if not details["follow_up"]:
+            self._probe = Probe(self.workspace.root / task)
         manifest = simulation_manifest(self.setup, missing, self._resources, cores)
         redshifts = sorted({redshift for _, left in missing for redshift in left})
         before = [f"{task}/design.done"] if details["designs"] else []

@@ -7,10 +7,7 @@ from galcal.campaign.points import Point, fiducial_point
 from galcal.campaign.setup import Setup
 from galcal.errors import InputError
 from galcal.files import digest
-from galcal.runs.store import Progress, progress
-
-PROBE_SIZE, PROBE_FAILURES = 20, 18
-"""A round is abandoned when this many of its first points have failed."""
+from galcal.runs.store import progress
 
 
 class Standing:
@@ -50,19 +47,15 @@ class Standing:
         }
         return digest([members, self.setup.simulator.min_subvolumes])
 
-    def check_failures(self) -> None:
+    def check_failures(self, *, abandoned: bool) -> None:
         """Stop a campaign in which most runs fail."""
         states = list(self.progress.values())
         failed = [state for state in states if state.failed]
         decided = not any(state.missing for state in states)
-        if probe_has_failed(states) or (decided and 2 * len(failed) > len(states)):
+        if abandoned or (decided and 2 * len(failed) > len(states)):
             reason, log = self.setup.store.failure(failed[0].failures[0])
             raise InputError(
                 f"Most runs fail: {len(failed)} of {sum(not s.missing for s in states)} so far. "
                 f"The first reason is: {reason} (see {log}). `galcal status` lists them all. "
                 "Mend the model, or narrow the ranges; `galcal retry` reopens failed runs."
             )
-
-
-def probe_has_failed(states: Sequence[Progress]) -> bool:
-    return sum(state.failed for state in states[:PROBE_SIZE]) >= PROBE_FAILURES

@@ -11,6 +11,7 @@ import matplotlib as mpl
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogLocator
 
 from galcal.export import write_csv
@@ -37,7 +38,7 @@ def use_style(settings: FigureSettings) -> None:
         "axes.titlesize": "medium",
         "legend.fontsize": "small",
         "legend.frameon": False,
-        "axes.prop_cycle": mpl.rcsetup.cycler(color=COLOURS),
+        "axes.prop_cycle": cycler(color=COLOURS),
         "xtick.direction": "in",
         "ytick.direction": "in",
         "xtick.top": True,

@@ -1,11 +1,10 @@
 """Make one batch of runs."""
 
-from galcal.campaign.standing import PROBE_SIZE, probe_has_failed
+from galcal.campaign.probe import Probe
 from galcal.errors import MissingCurve, ModelFailure
 from galcal.jobs.job import Job
 from galcal.runs.execute import Executor, Run
 from galcal.runs.runfile import DamagedRun
-from galcal.runs.store import progress
 from galcal.simulators.base import Output
 
 
@@ -23,19 +22,20 @@ def run(job: Job) -> None:
                 return str(failure)
         return ""
 
-    probe = [point for point, _, _ in task["points"][:PROBE_SIZE]]
-    index = setup.store.index(probe)
-    if probe_has_failed([progress(index[point], snapshots, needs) for point in probe]):
-        print("Nearly all of the first runs failed, so this job makes no more.")
-        return
+    probe = Probe(job.folder)
     executor = Executor(
         setup.simulator, setup.plan.identity, setup.store, needs, job.threads, doubt
     )
     first = job.index * task["batch"]
     for position, redshifts in task["runs"][first : first + task["batch"]]:
         point, parameters, overrides = task["points"][position]
+        if probe.abandoned():
+            print("Nearly all of the first runs failed, so this job makes no more.")
+            return
+        probe.enrol(point)
         print(f"{point} at z = {redshifts}", flush=True)
         try:
-            executor.complete(Run(point, parameters, overrides, redshifts), snapshots)
+            if not executor.complete(Run(point, parameters, overrides, redshifts), snapshots):
+                probe.judge(setup.store, snapshots, needs)
         except DamagedRun as error:
             print(f"{error}; moved to {setup.store.quarantine(error.path.name)}")

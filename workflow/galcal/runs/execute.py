@@ -38,8 +38,11 @@ class Executor:
     doubt: Callable[[list[Output]], str]
     """Why output looks cut short, if it does. It is stored once the same doubt arises twice."""
 
-    def complete(self, run: Run, snapshots: Sequence[float]) -> None:
-        """Nothing is run that is stored already, or whose point has failed at any `snapshots`."""
+    def complete(self, run: Run, snapshots: Sequence[float]) -> bool:
+        """Whether no subvolume failed.
+
+        Nothing is run that is stored already, or whose point has failed at any of `snapshots`.
+        """
         with ExitStack() as claims:
             for redshift in run.redshifts:
                 claims.enter_context(self.store.claim(run.point, redshift))
@@ -51,13 +54,13 @@ class Executor:
                     wanted.setdefault(subvolume, []).append(redshift)
             with ThreadPoolExecutor(self.threads) as pool:
                 futures = [pool.submit(self._subvolume, run, *item) for item in wanted.items()]
-            for future in futures:
-                future.result()
+            succeeded = [future.result() for future in futures]
             if len(self.needs.subvolumes) > 1:
                 for redshift in run.redshifts:
                     self._merge(run, redshift)
+        return all(succeeded)
 
-    def _subvolume(self, run: Run, subvolume: int, redshifts: list[float]) -> None:
+    def _subvolume(self, run: Run, subvolume: int, redshifts: list[float]) -> bool:
         root = self.simulator.scratch or self.store.root / "scratch"
         owner = digest(str(self.store.root.resolve()))[:4]
         folder = root.absolute() / f"{run.point[:12]}{owner}_z{redshifts[0]:g}_v{subvolume}"
@@ -65,6 +68,7 @@ class Executor:
         folder.mkdir(parents=True, exist_ok=True)
         log = folder / "log"
         log.touch()
+        outputs = []
         try:
             outputs = self._attempts(run, subvolume, redshifts, log)
         except ModelFailure as failure:
@@ -79,6 +83,7 @@ class Executor:
                 self._write(run, redshift, {subvolume: output})
         if not self.simulator.keep_files:
             shutil.rmtree(folder, ignore_errors=True)
+        return bool(outputs)
 
     def _attempts(
         self, run: Run, subvolume: int, redshifts: list[float], log: Path
