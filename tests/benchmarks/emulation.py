@@ -16,8 +16,6 @@ from tests.benchmarks.emulation_stages import Stages
 from tests.benchmarks.toy_models import TOY_PROBLEMS
 from tests.sampling.targets import LIGHT_MODE_WEIGHT
 
-SEEDS = range(3)
-
 
 def stages_for(name, directory):
     results = directory / "emulation" / name
@@ -45,33 +43,33 @@ def covered(measure, shares):
     return measure, listed(shares, ".0%"), "none", "", "60-76%, 90-98%"
 
 
-def emulator_rows(stages):
-    new, old = stages.accuracy("residual"), stages.accuracy("madar")
+def emulator_rows(stages, members):
+    new, old = stages.accuracy("residual", members), stages.accuracy("madar", members)
     yield compared("Hold-out error, 2,900 runs (dex)", new["error"], old["error"], "≤ 0.5")
     filled = "error_in_filled_bins"
     yield compared("The same without empty bins", new[filled], old[filled], "")
     yield compared("The model's own noise (dex)", stages.roughness()["error"], old["error"], "")
-    yield compared("Training five networks (CPU s)", new["seconds"], old["seconds"], "≤ 0.1")
+    yield compared("Training the ensemble (CPU s)", new["seconds"], old["seconds"], "≤ 0.1")
     yield covered("Hold-out bins inside 68%, 95% bars", new["coverage"])
 
 
-def wave_rows(stages):
-    goal = stages.paper_fit()["best"]
-    studies = [stages.waves(seed)["rounds"] for seed in SEEDS]
+def wave_rows(stages, members, seeds):
+    goal = stages.paper_fit(members)["best"]
+    studies = [stages.waves(seed)["rounds"] for seed in seeds]
     runs = [min((r["runs"] for r in s if r["best"] <= goal), default=np.inf) for s in studies]
     equal = f"{np.median(runs):.0f} ({listed(runs, '.0f')})"
     yield "Runs to equal the paper's best fit", equal, "3,100", "", "≤ 400"
     bests = listed(study[-1]["best"] for study in studies)
     yield "Best confirmed objective", bests, f"{goal:.3f}", "", ""
-    fresh = [stages.posterior_accuracy(seed) for seed in SEEDS]
+    fresh = [stages.posterior_accuracy(seed, members) for seed in seeds]
     errors = (np.mean([each[name] for each in fresh]) for name in ("error", "paper_error"))
     yield compared("Error on fresh posterior draws (dex)", *errors, "≤ 0.5")
     shares = np.mean([each["coverage"] for each in fresh], axis=0)
     yield covered("Their bins inside 68%, 95% bars", shares)
 
 
-def sampler_rows(stages):
-    batched, loop = stages.paper_sampling()["seconds"], stages.keras_loop()["seconds"]
+def sampler_rows(stages, members):
+    batched, loop = stages.paper_sampling(members)["seconds"], stages.keras_loop(members)["seconds"]
     speed = f"{batched:,.0f}", f"{loop:,.0f}", f"1/{loop / batched:.0f}"
     yield "100 x 15,000 steps on `madar` (CPU s)", *speed, "≤ 1/100"
     rival = max(("metropolis", "emcee"), key=lambda kind: stages.efficiency(kind)["rate"])
@@ -86,10 +84,17 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--directory", type=Path, required=True)
     parser.add_argument("--problems", nargs="+", default=["halpha", "empirical"])
+    parser.add_argument("--members", type=int, default=5, help="networks in each ensemble")
+    parser.add_argument("--seeds", type=int, default=3, help="studies in waves")
     options = parser.parse_args()
+    members, seeds = options.members, range(options.seeds)
     for name in options.problems:
         stages = stages_for(name, options.directory)
-        rows = [*emulator_rows(stages), *wave_rows(stages), *sampler_rows(stages)]
+        rows = [
+            *emulator_rows(stages, members),
+            *wave_rows(stages, members, seeds),
+            *sampler_rows(stages, members),
+        ]
         print(f"\n{name}\n\n| Measure | Default | Baseline | Ratio | Target |\n{'|---' * 5}|")
         for row in rows:
             print(f"| {' | '.join(row)} |")

@@ -22,7 +22,7 @@ from galcal.statistics.evaluations import Evaluations
 from galcal.study.method import EmulatorSettings, LikelihoodSettings, Method, SamplerSettings
 from tests.sampling.targets import light_mode_share, two_modes
 
-TRAINING, HOLDOUT, MEMBERS, FRESH = 2900, 100, 5, 50
+TRAINING, HOLDOUT, FRESH = 2900, 100, 50
 PAPER = Method(
     runs=3100,
     waves=False,
@@ -31,7 +31,7 @@ PAPER = Method(
     likelihood=LikelihoodSettings(emulator_error=False),
 )
 WAVES = Method(runs=400)
-BASELINE_SAMPLER_EVALUATIONS = 600_000
+BASELINE_SAMPLER_EVALUATIONS = 500_000
 
 
 def timed(function, *arguments, **options):
@@ -88,10 +88,10 @@ class Stages:
         space, objective = self.problem.space, self.problem.objective
         return train_member(data, space, objective, settings, member=member, seed=seed)
 
-    def ensemble(self, recipe):
-        for member in range(MEMBERS):
+    def ensemble(self, recipe, members):
+        for member in range(members):
             self.network(recipe, member)
-        return load_emulator([self.path(recipe, f"{member}.h5") for member in range(MEMBERS)])
+        return load_emulator([self.path(recipe, f"{member}.h5") for member in range(members)])
 
     def coverage(self, emulator, runs):
         """Bins that are empty in both the run and the prediction would flatter it."""
@@ -111,15 +111,15 @@ class Stages:
         return {"seconds": seconds, "epochs": len(arrays["loss"])}
 
     @stored
-    def accuracy(self, recipe):
-        emulator = self.ensemble(recipe)
+    def accuracy(self, recipe, members):
+        emulator = self.ensemble(recipe, members)
         filled = self.holdout.log_y > self.problem.objective.floor
         errors = np.abs(emulator.mean(self.holdout.unit) - self.holdout.log_y)
         return {
             "error": float(errors.mean()),
             "error_in_filled_bins": float(errors[filled].mean()),
             "coverage": self.coverage(emulator, self.holdout),
-            "seconds": sum(self.network(recipe, member)["seconds"] for member in range(MEMBERS)),
+            "seconds": sum(self.network(recipe, member)["seconds"] for member in range(members)),
         }
 
     @stored
@@ -131,19 +131,21 @@ class Stages:
         return {"error": float(np.abs(middle - (low + high) / 2).mean() / np.sqrt(1.5))}
 
     @stored
-    def paper_sampling(self):
-        log_like = log_likelihood(self.ensemble("madar"), self.problem.objective, PAPER.likelihood)
+    def paper_sampling(self, members):
+        log_like = log_likelihood(
+            self.ensemble("madar", members), self.problem.objective, PAPER.likelihood
+        )
         chains, seconds = timed(
             sample_all_jobs, log_like, len(self.problem.space), PAPER.sampler, 0
         )
-        chains.save(self.path("paper-chains.h5"))
+        chains.save(self.path("paper", members, "chains.h5"))
         return {"seconds": seconds, "r_hat": float(diagnostics(chains).r_hat.max())}
 
     @stored
-    def paper_fit(self):
-        self.paper_sampling()
-        objective, emulator = self.problem.objective, self.ensemble("madar")
-        chains = load_chains([self.path("paper-chains.h5")])
+    def paper_fit(self, members):
+        self.paper_sampling(members)
+        objective, emulator = self.problem.objective, self.ensemble("madar", members)
+        chains = load_chains([self.path("paper", members, "chains.h5")])
         last = next_round(PAPER, objective, self.training, emulator, chains, 100, seed=0, state={})
         actual = objective(self.problem.evaluate(last.unit).log_y)
         return {
@@ -153,13 +155,13 @@ class Stages:
         }
 
     @stored
-    def keras_loop(self):
+    def keras_loop(self, members):
         """One Keras call per network per step, extrapolated from 300 steps."""
         from galcal.emulator.madar import build_madar
 
-        self.ensemble("madar")
+        self.ensemble("madar", members)
         models = []
-        for member in range(MEMBERS):
+        for member in range(members):
             arrays = read_member(self.path("madar", f"{member}.h5"))
             models.append(build_madar(len(self.problem.space), len(arrays["floor"])))
             names = [f"{kind}_{i}" for i in range(7) for kind in ("weights", "bias")]
@@ -218,14 +220,14 @@ class Stages:
         return load_emulator([self.path("waves", seed, f"{index}.h5") for index in members])
 
     @stored
-    def posterior_accuracy(self, seed):
+    def posterior_accuracy(self, seed, members):
         emulator = self.wave_emulator(seed)
         draws = load_chains([self.path("waves", seed, "chains.h5")]).draws
         fresh = self.problem.evaluate(np.random.default_rng(seed).permutation(draws)[:FRESH])
         return {
             "error": holdout_error(emulator, fresh),
             "coverage": self.coverage(emulator, fresh),
-            "paper_error": holdout_error(self.ensemble("madar"), fresh),
+            "paper_error": holdout_error(self.ensemble("madar", members), fresh),
         }
 
     @stored
