@@ -74,8 +74,8 @@ def page():
     lines = [
         "# Configuration reference",
         "",
-        "Generated from the schema by `tools/configuration_reference.py`. Paths in a study file are",
-        "relative to it, and those in config/config.yaml to the working folder.",
+        "Generated from the schema by `tools/configuration_reference.py`. Paths in a study file",
+        "are relative to it, and those in config/config.yaml to the working folder.",
     ]
     for title, model in BLOCKS.items():
         lines += [

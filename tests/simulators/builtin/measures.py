@@ -70,7 +70,7 @@ def progenitor_ratios(simulator, redshift):
     bins = np.linspace(10.5, 12.25, 4)
     log_mass = np.log10(haloes["mass"] * simulator.cosmology.h)
     found, _ = np.histogram(log_mass, bins, weights=haloes["weight"].astype(float))
-    trees.background(simulator.cosmology)
+    simulator.cosmology.for_colossus()
     grids = np.linspace(bins[:-1], bins[1:], 50).T
     expected = [np.trapezoid(trees.sheth_tormen(10**x, middles[step]), x) for x in grids]
     return found / (np.log(10) * np.array(expected))

@@ -103,7 +103,10 @@ class Setup:
         """A hash of the fitted data, without their labels."""
         described = {"label", "caveat"}
         return digest(
-            {n: d.model_dump(exclude=described) for n, d in self.plan.observations.items()}
+            {
+                n: d.model_dump(exclude=described, exclude_defaults=True)
+                for n, d in self.plan.observations.items()
+            }
         )
 
     @property

@@ -28,12 +28,15 @@ class Network:
         self.layers = [self._layer(index) for index in range(depth)]
 
     def mean(self, unit: Array) -> Array:
-        return _dense(self._hidden(unit), self.layers[-1])
+        return self._log_y(self._hidden(unit))
 
     def predict(self, unit: Array) -> tuple[Array, Array]:
         """log10 y, and an error that is right only up to a factor in each bin."""
         mean = self.mean(unit)
         return mean, np.ones_like(mean)
+
+    def _log_y(self, hidden: Array) -> Array:
+        return np.minimum(_dense(hidden, self.layers[-1]), self.arrays["ceiling"], dtype=np.float32)
 
     def _layer(self, name: int | str) -> tuple[Array, Array]:
         return self.arrays[f"weights_{name}"], self.arrays[f"bias_{name}"]
@@ -56,7 +59,7 @@ class ResidualNetwork(Network):
         hidden = self._hidden(unit)
         first, second = map(self._layer, ERROR_LAYERS)
         log_error = _dense(_silu(_dense(hidden, first)), second)
-        return _dense(hidden, self.layers[-1]), np.exp(np.clip(log_error, -9, 2))
+        return self._log_y(hidden), np.exp(np.clip(log_error, -9, 2))
 
     def _hidden(self, unit: Array) -> Array:
         hidden = _dense(self._standardised(features(unit, self.arrays["offset"])), self.layers[0])

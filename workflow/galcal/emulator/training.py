@@ -13,6 +13,8 @@ from galcal.study.space import Space
 
 FEWEST_NETWORK_RUNS = 4
 MOST_STORED_RESIDUALS = 600
+HEADROOM_DEX = 1.0
+"""A network may run wild in a corner of the cube, so it is capped this far above every run."""
 
 
 def train_member(
@@ -48,6 +50,7 @@ def train_member(
         from galcal.emulator.residual import fit_residual
 
         arrays = fit_residual(training, validation, space, objective.floor, settings.epochs, rng)
+    arrays["ceiling"] = data.log_y.max(axis=0) + HEADROOM_DEX
     stored = take(data, checked[:MOST_STORED_RESIDUALS])
     mean, errors = NETWORKS[recipe](arrays).predict(stored.unit)
     residuals = (np.maximum(mean, objective.floor) - stored.log_y).astype(np.float32)

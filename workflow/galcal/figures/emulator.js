@@ -72,9 +72,10 @@ function network(recipe, net, unit) {
   const standardise = (x) => x.map((v, i) => (v - net.centre[i]) / net.spread[i]);
   const silu = (v) => v / (1 + Math.exp(-v));
   const last = Object.keys(net).filter((name) => /^weights_\d+$/.test(name)).length - 1;
+  const logY = (hidden) => dense(hidden, last).map((v, bin) => Math.min(v, net.ceiling[bin]));
   if (recipe === "madar") {
     const hidden = range(last).reduce((x, i) => dense(x, i).map((v) => Math.max(v, 0.3 * v)), standardise(unit));
-    const mean = dense(hidden, last);
+    const mean = logY(hidden);
     return { mean, error: mean.map(() => 1) };
   }
   let hidden = dense(standardise([...unit, ...unit.map((u, i) => Math.log(u + net.offset[i]))]), 0);
@@ -84,7 +85,7 @@ function network(recipe, net, unit) {
     hidden = hidden.map((v, j) => v + change[j]);
   }
   const logError = dense(dense(hidden, "error_0").map(silu), "error_1");
-  return { mean: dense(hidden, last), error: logError.map((v) => Math.exp(clip(v, -9, 2))) };
+  return { mean: logY(hidden), error: logError.map((v) => Math.exp(clip(v, -9, 2))) };
 }
 
 // Returns unit => {mean, sigma}, in log10 y and dex.

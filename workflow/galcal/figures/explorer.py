@@ -51,7 +51,7 @@ def _members(trained: TrainedEmulator) -> list[dict[str, Array]]:
     if not isinstance(model, Ensemble):
         assert isinstance(model, GaussianProcess)
         return [model.to_arrays()]
-    needed = ("weights_", "bias_", "centre", "spread", "offset")
+    needed = ("weights_", "bias_", "centre", "spread", "offset", "ceiling")
     return [
         {name: values for name, values in network.arrays.items() if name.startswith(needed)}
         | {"error_factor": model.error_factor}

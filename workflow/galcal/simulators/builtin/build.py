@@ -17,7 +17,7 @@ def build_forest(
     redshift: float, resolution: Resolution, cosmology: Cosmology, seed: int
 ) -> Forest:
     rng = np.random.default_rng([seed, round(redshift * 1e6)])
-    universe = trees.background(cosmology)
+    universe = cosmology.for_colossus()
     edges = trees.step_edges(redshift, resolution)
     # A halo keeps, throughout a step, the mass that it has half way through.
     middles = np.sqrt((1 + edges[1:]) * (1 + edges[:-1])) - 1

@@ -12,7 +12,6 @@ from colossus.cosmology import cosmology as colossus
 from colossus.lss import mass_function
 
 from galcal.arrays import Array
-from galcal.cosmology import Cosmology
 from galcal.simulators.builtin.branching import Variance, progenitors
 from galcal.simulators.builtin.resolution import LOCAL_REDSHIFT, Resolution
 
@@ -43,21 +42,6 @@ class Level:
     """Sorted. Halo `host` swallows `count` copies of halo `donor` of the level before."""
     donor: Array = field(default_factory=_no_indices)
     count: Array = field(default_factory=_no_indices)
-
-
-def background(cosmology: Cosmology) -> colossus.Cosmology:
-    """Make this the cosmology of colossus."""
-    return colossus.setCosmology(
-        "galcal",
-        flat=True,
-        H0=100 * cosmology.h,
-        Om0=cosmology.omega_m,
-        Ob0=cosmology.omega_b,
-        sigma8=cosmology.sigma8,
-        ns=cosmology.n_s,
-        relspecies=False,
-        persistence="",
-    )
 
 
 def step_edges(redshift: float, resolution: Resolution) -> Array:

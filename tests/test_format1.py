@@ -1,0 +1,58 @@
+"""Results stored in format 1 open whole, and their campaign goes on, in every later version.
+
+Never regenerate or edit tests/format1.
+"""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import galcal
+from galcal.campaign.status import describe_status
+from galcal.campaign.validate import open_study
+from galcal.emulator.storage import load_emulator
+from galcal.runs.imports import read_import
+from galcal.runs.runfile import combine, read_run
+from galcal.statistics.tables import COUNT, DENSITY, TABLES
+from galcal.study.config import Config
+
+FOLDER = Path(__file__).with_name("format1")
+
+
+def test_results_load_and_predict_as_they_did():
+    results = galcal.load(FOLDER / "results/toy")
+    assert results.runs["objective"].min() == pytest.approx(results.best["objective"])
+    assert list(results.posterior) == ["level", "slope"]
+    curves = results.emulator.predict(results.best["parameters"]).values()
+    stored = results.table("fit")["best_emulated"]
+    assert np.concatenate([curve.y for curve in curves]) == pytest.approx(stored, rel=1e-5)
+
+
+def test_the_ledger_and_store_need_no_new_run(tmp_path):
+    shutil.copytree(FOLDER, tmp_path, dirs_exist_ok=True)
+    config = Config(study=str(tmp_path / "study.yaml"), results=str(tmp_path / "results"))
+    status = describe_status(open_study(config))
+    assert "11 done, 0 pending, 1 failed; 0 more may be proposed" in status
+    assert f"best objective {galcal.load(tmp_path / 'results/toy').best['objective']:.4f}" in status
+    assert "the solver diverged" in status
+
+
+def test_histograms_keep_their_bins():
+    """The file holds one galaxy, of weight 0.5, whose values are in galaxy.csv."""
+    galaxy = dict(np.loadtxt(FOLDER / "galaxy.csv", str, delimiter=","))
+    catalogue = {column: np.array([float(value)]) for column, value in galaxy.items()}
+    tables = combine(list(read_run(FOLDER / "histograms.h5").values()))
+    assert len(tables) == 17
+    for name, table in tables.items():
+        assert (table == TABLES[name].fill(catalogue)).all()
+    assert (tables["mag_k"][COUNT].sum(), tables["mag_k"][DENSITY].sum()) == (1, 0.5)
+
+
+def test_imported_runs_and_networks_open():
+    (run,) = read_import(FOLDER / "results/store/imports/old.h5")
+    assert (run.name, run.parameters, run.curves["a"].tolist()) == ("r", {"p": 2}, [[1], [3]])
+    mean, sigma = load_emulator([FOLDER / "network.h5"]).predict(np.array([[0.3, 0.6]]))
+    expected = np.loadtxt(FOLDER / "network.csv", delimiter=",")
+    assert np.concatenate([mean, sigma]) == pytest.approx(expected, rel=1e-3, abs=1e-4)
