@@ -1,6 +1,7 @@
 """python -m galcal.jobs RESULTS STAGE TASK [--index N] [--threads N]"""
 
 import argparse
+import gc
 import importlib
 import sys
 from pathlib import Path
@@ -23,6 +24,7 @@ def main() -> None:
         importlib.import_module(f"galcal.jobs.{args.stage}").run(job)
     except (InputError, NodeFault) as error:
         sys.exit(f"galcal: {error}")
+    gc.freeze()  # Spares the collections at exit.
 
 
 main()
