@@ -65,7 +65,7 @@ def draw_data(axes: Axes, data: Described, rows: pd.DataFrame, position: int = 0
         markersize=3.2,
         linewidth=0.7,
         zorder=5,
-        label=plain(label),
+        label=plain(label).replace("; ", ";\n"),
     )
 
 

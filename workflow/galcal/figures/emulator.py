@@ -84,10 +84,10 @@ def _fiducial(variant: Variant, table: pd.DataFrame) -> Plot:
 
 
 def learning_plot(table: pd.DataFrame) -> Plot:
-    figure, all_axes = panels(3)
+    figure, all_axes = panels(table["curve"].nunique())
     across = {"runs": "runs", "architecture": "recipe", "members": "members"}
     labels = {"runs": "training runs", "recipe": "recipe", "members": "networks in the ensemble"}
-    for axes, (curve, rows) in zip(all_axes, table.groupby("curve", sort=False), strict=False):
+    for axes, (curve, rows) in zip(all_axes, table.groupby("curve", sort=False), strict=True):
         column = across.get(str(curve), "members")
         axes.plot(rows[column], rows["error"], "o" if column == "recipe" else "o-")
         axes.set(
@@ -95,6 +95,7 @@ def learning_plot(table: pd.DataFrame) -> Plot:
             ylabel="hold-out error [dex]",
             ylim=(0, 1.15 * rows["error"].max()),
         )
+        axes.set_xticks(rows[column])
         axes.margins(x=0.15)
     return Plot("learning_curves", "Learning curves", "", figure, table)
 

@@ -11,6 +11,8 @@ from galcal.figures.style import Plot, colour, log_y, panels, plain
 from galcal.results import Results
 from galcal.study.quantities import STATISTICS
 
+_COUNTS = {name for name, statistic in STATISTICS.items() if statistic.kind == "counts"}
+
 
 def study_plots(results: Results) -> Iterator[Plot]:
     datasets, comparisons = results.summary["datasets"], results.summary["comparisons"]
@@ -57,7 +59,7 @@ def _against_data(results: Results, name: str, groups: list[list[Described]]) ->
     for axes, group in zip(all_axes, groups, strict=True):
         for position, data in enumerate(group):
             draw_data(axes, data, rows_of(tables[0], data), position)
-        axes.legend(loc="best")
+        axes.legend(loc="lower left" if group[0]["statistic"] in _COUNTS else "best")
         widest = max(group, key=lambda data: abs(data["x"][-1] - data["x"][0]))
         _draw_models(
             axes, [rows_of(t, widest) for t in tables], labels if len(labels) > 1 else ["Best fit"]

@@ -12,7 +12,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
-from matplotlib.ticker import LogLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 
 from galcal.export import write_csv
 from galcal.study.schema import FigureSettings
@@ -80,7 +80,9 @@ def log_y(axes: Axes) -> None:
     axes.set_yscale("log", nonpositive="clip")
     low, high = axes.get_ylim()
     if high / low < 100 and 1e-3 < high < 1e5:
-        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low > 8 else range(1, 10)))
+        axes.yaxis.set_major_locator(
+            LogLocator(subs=(1, 2, 5)) if high / low > 8 else MaxNLocator(6)
+        )
         axes.yaxis.set_major_formatter("{x:g}")
         axes.yaxis.set_minor_formatter("")
 
