@@ -45,7 +45,7 @@ def checked(function, *args, **kwargs):
 
 
 def open_campaign():
-    from galcal.campaign.session import Campaign
+    from galcal.campaign.invocation import Campaign
 
     return Campaign(SETTINGS, WORKSPACE, say)
 
