@@ -25,9 +25,9 @@ def stages_for(name, directory):
         return Stages(
             toy, lambda n: toy.evaluate(design_points("latin", dimensions, 0, n, 0)), results
         )
-    from tests.benchmarks.problems import builtin_problem
+    from tests.benchmarks.problems import BuiltinProblem
 
-    problem = builtin_problem(name, directory)
+    problem = BuiltinProblem(name, directory)
     return Stages(problem, problem.design, results)
 
 

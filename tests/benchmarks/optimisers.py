@@ -60,9 +60,9 @@ def load_problem(name: str, directory: Path) -> tuple[Space, Objective, Callable
     if name in TOY_PROBLEMS:
         toy = TOY_PROBLEMS[name]
         return toy.space, toy.objective, toy.evaluate
-    from tests.benchmarks.problems import builtin_problem
+    from tests.benchmarks.problems import BuiltinProblem
 
-    real = builtin_problem(name.removesuffix("-real"), directory)
+    real = BuiltinProblem(name.removesuffix("-real"), directory)
     if name.endswith("-real"):
         return real.space, real.objective, real.evaluate
     paths = [directory / "optimisers" / name / f"network_{i}.h5" for i in range(STAND_IN.members)]

@@ -61,8 +61,6 @@ class BuiltinProblem:
         return np.load(path)
 
 
-builtin_problem = BuiltinProblem
-
 if __name__ == "__main__":
     directory, study, points = sys.argv[1:]
     problem = BuiltinProblem(study, Path(directory))

@@ -41,13 +41,13 @@ class Derived:
         task = self._declare("sample", key, fit | {"inputs": {"sample": members}})
         return fit | {"chains": [f"{task}/chains{job}.h5" for job in range(method.sampler.jobs)]}
 
-    def analysis(self, calibration: Calibration, follow_up: list[str]) -> str:
-        """`follow_up` names the stored runs that forecasts and comparisons will read."""
+    def analysis(self, calibration: Calibration, lost: list[str]) -> str:
+        """`lost` names the failures among the runs that forecasts and comparisons read."""
         plan, variant = self.setup.plan, calibration.variant
         last = calibration.last_round()
         fit = self.posterior(variant) | {"note": last.note if last else ""}
         table = self.tables[variant]
-        runs = [table.signatures.tolist(), table.roles.tolist(), follow_up]
+        runs = [table.signatures.tolist(), table.roles.tolist(), lost]
         data = plan.model_dump(mode="json", include={"observations", "comparisons", "fiducial"})
         study = plan.study.model_dump(mode="json", exclude=_PRESENTATION)
         inputs = {"inputs": {"analyse": fit["members"] + fit["chains"]}}

@@ -1,7 +1,7 @@
 """A parameter set that belongs to a variant, and where imported ones come from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -73,4 +73,4 @@ def imported_points(setup: Setup, variant: str) -> list[Point]:
     count = setup.study.method.holdout
     by_chance = sorted(point.id for point in points)
     held = set(by_chance[: min(100, len(points) // 8) if count is None else count])
-    return [Point(**{**vars(p), "role": "holdout"}) if p.id in held else p for p in points]
+    return [replace(p, role="holdout") if p.id in held else p for p in points]
