@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 
 import galcal
+from galcal.campaign.config import Config
 from galcal.campaign.status import describe_status
 from galcal.campaign.validate import open_study
-from galcal.emulator.storage import load_emulator
-from galcal.runs.imports import read_import
-from galcal.runs.runfile import combine, read_run
-from galcal.statistics.tables import COUNT, DENSITY, TABLES
-from galcal.study.config import Config
+from galcal.methods.emulator.storage import load_emulator
+from galcal.problem.statistics.tables import COUNT, DENSITY, TABLES
+from galcal.store.imports import read_import
+from galcal.store.runfile import combine, read_run
 
 FOLDER = Path(__file__).with_name("format1")
 

@@ -5,15 +5,8 @@ from pathlib import Path
 
 from pydantic_core import to_jsonable_python
 
-from galcal.study.builtin import BuiltinSettings
-from galcal.study.command import CommandSettings
-from galcal.study.config import Config, Resources, RuleResources
-from galcal.study.dataset import Columns, Dataset, Units
-from galcal.study.galform import DustSettings, GalformSettings, Properties
-from galcal.study.method import EmulatorSettings, LikelihoodSettings, Method, SamplerSettings
-from galcal.study.parameter import Parameter
-from galcal.study.quantities import STATISTICS
-from galcal.study.schema import (
+from galcal.campaign.config import Config, Resources, RuleResources
+from galcal.campaign.study import (
     FigureSettings,
     ImportedSettings,
     ObjectiveSettings,
@@ -22,6 +15,13 @@ from galcal.study.schema import (
     Validation,
     Variant,
 )
+from galcal.methods.settings import EmulatorSettings, LikelihoodSettings, Method, SamplerSettings
+from galcal.models.builtin.settings import BuiltinSettings
+from galcal.models.command.settings import CommandSettings
+from galcal.models.galform.settings import DustSettings, GalformSettings, Properties
+from galcal.problem.data.dataset import Columns, Dataset, Units
+from galcal.problem.parameter import Parameter
+from galcal.problem.statistics.quantities import STATISTICS
 
 PAGE = Path(__file__).parents[1] / "docs/configuration.md"
 BLOCKS = {

@@ -13,17 +13,17 @@ from pathlib import Path
 
 import numpy as np
 
-from galcal.simulators.builtin.simulator import BuiltinSimulator
-from galcal.statistics.tables import histograms
-from galcal.study.builtin import BuiltinSettings
-from tests.simulators.builtin import measures
+from galcal.models.builtin.settings import BuiltinSettings
+from galcal.models.builtin.simulator import BuiltinSimulator
+from galcal.problem.statistics.tables import histograms
+from tests.models.builtin import measures
 
 HALPHA = (0.0, 0.69207, 0.89586, 1.14442, 1.60423, 2.00203)
 SMG = (0.0, 0.51, 1.01, 1.5, 2.00203, 2.51, 2.99, 3.47, 4.01, 5.02, 6.01)
 MODELS = {"Lacey16": {}, "Baugh19": {"alphahot": 3.4, "alpha_reheat": 1.0}}
 FIRST_RUN = """
 import sys, pathlib
-from galcal.simulators.builtin.simulator import BuiltinSettings, BuiltinSimulator
+from galcal.models.builtin.simulator import BuiltinSettings, BuiltinSimulator
 simulator = BuiltinSimulator(BuiltinSettings(), pathlib.Path(sys.argv[1]))
 simulator.catalogues(simulator.fiducial({}), {}, 2.00203)
 """

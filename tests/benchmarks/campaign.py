@@ -16,17 +16,17 @@ import tempfile
 from pathlib import Path
 
 from galcal.campaign.calibration import Calibration
+from galcal.campaign.config import Config
 from galcal.campaign.standing import Standing
 from galcal.campaign.validate import open_study
 from galcal.cli import main
-from galcal.runs.ledger import append_round
-from galcal.runs.names import run_name, table_bits
-from galcal.runs.runfile import write_run
-from galcal.simulators.base import Request
-from galcal.simulators.builtin.simulator import BuiltinSimulator
-from galcal.study.builtin import BuiltinSettings
-from galcal.study.config import Config
-from galcal.study.document import read_yaml
+from galcal.document import read_yaml
+from galcal.models.base import Request
+from galcal.models.builtin.settings import BuiltinSettings
+from galcal.models.builtin.simulator import BuiltinSimulator
+from galcal.store.ledger import append_round
+from galcal.store.names import run_name, table_bits
+from galcal.store.runfile import write_run
 
 BIN = Path(sys.executable).parent
 BARE = """

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from galcal.campaign.design import design_points
+from galcal.methods.design import design_points
 from tests.benchmarks.emulation_stages import Stages
 from tests.benchmarks.toy_models import TOY_PROBLEMS
-from tests.sampling.targets import LIGHT_MODE_WEIGHT
+from tests.methods.sampling.targets import LIGHT_MODE_WEIGHT
 
 
 def stages_for(name, directory):

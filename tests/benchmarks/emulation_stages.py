@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from galcal.campaign.design import design_points
-from galcal.emulator.learning import holdout_error
-from galcal.emulator.recipes import member_count
-from galcal.emulator.storage import assemble, load_emulator, read_member, save_member
-from galcal.emulator.training import take, train_member
 from galcal.files import read_json, write_json
-from galcal.sampling.chains import Chains, diagnostics, join_chains, load_chains
-from galcal.sampling.likelihood import log_likelihood
-from galcal.sampling.sample import sample
-from galcal.sampling.waves import next_round
-from galcal.statistics.evaluations import Evaluations
-from galcal.study.method import EmulatorSettings, LikelihoodSettings, Method, SamplerSettings
-from tests.sampling.targets import light_mode_share, two_modes
+from galcal.methods.design import design_points
+from galcal.methods.emulator.learning import holdout_error
+from galcal.methods.emulator.recipes import member_count
+from galcal.methods.emulator.storage import assemble, load_emulator, read_member, save_member
+from galcal.methods.emulator.training import take, train_member
+from galcal.methods.runs import Evaluations
+from galcal.methods.sampling.chains import Chains, diagnostics, join_chains, load_chains
+from galcal.methods.sampling.likelihood import log_likelihood
+from galcal.methods.sampling.sample import sample
+from galcal.methods.sampling.waves import next_round
+from galcal.methods.settings import EmulatorSettings, LikelihoodSettings, Method, SamplerSettings
+from tests.methods.sampling.targets import light_mode_share, two_modes
 
 TRAINING, HOLDOUT, FRESH = 2900, 100, 50
 PAPER = Method(
@@ -157,7 +157,7 @@ class Stages:
     @stored
     def keras_loop(self, members):
         """One Keras call per network per step, extrapolated from 300 steps."""
-        from galcal.emulator.madar import build_madar
+        from galcal.methods.emulator.madar import build_madar
 
         self.ensemble("madar", members)
         models = []

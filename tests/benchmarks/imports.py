@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from galcal.runs.imports import import_runs, read_import
+from galcal.campaign.importing import import_runs
+from galcal.store.imports import read_import
 
 RUNS, PARAMETERS, BINS = 30_000, 30, 100
 

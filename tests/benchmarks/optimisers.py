@@ -15,14 +15,14 @@ from pathlib import Path
 import numpy as np
 
 from galcal.arrays import Array
-from galcal.emulator.storage import load_emulator, read_member, save_member
-from galcal.emulator.training import train_member
 from galcal.files import read_json, write_json
-from galcal.optimise.validation import best_so_far, optimise
-from galcal.statistics.evaluations import Evaluations
-from galcal.statistics.objective import Objective
-from galcal.study.method import EmulatorSettings, Method
-from galcal.study.space import Space
+from galcal.methods.emulator.storage import load_emulator, read_member, save_member
+from galcal.methods.emulator.training import train_member
+from galcal.methods.optimise.validation import best_so_far, optimise
+from galcal.methods.runs import Evaluations
+from galcal.methods.settings import EmulatorSettings, Method
+from galcal.problem.objective import Objective
+from galcal.problem.space import Space
 from tests.benchmarks.toy_models import TOY_PROBLEMS
 
 RUNS, EARLY, BATCH = 165, 40, 8

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from galcal.campaign.design import design_points
+from galcal.campaign.config import Config
 from galcal.campaign.validate import open_study
 from galcal.files import atomic, digest
-from galcal.simulators.base import Request
-from galcal.statistics.evaluations import Evaluations
-from galcal.study.config import Config
+from galcal.methods.design import design_points
+from galcal.methods.runs import Evaluations
+from galcal.models.base import Request
 
 DESIGN_SIZES = {"halpha": 3000, "smg": 600}
 

@@ -17,9 +17,9 @@ from pathlib import Path
 import numpy as np
 
 from galcal.arrays import Array
-from galcal.statistics.evaluations import Evaluations
-from galcal.statistics.objective import Objective, Target
-from galcal.study.space import Space
+from galcal.methods.runs import Evaluations
+from galcal.problem.objective import Objective, Target
+from galcal.problem.space import Space
 
 HALOES = 2500
 SCATTER = 0.04

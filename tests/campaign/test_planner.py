@@ -7,14 +7,14 @@ import pytest
 
 from galcal.campaign import plan
 from galcal.campaign.calibration import Calibration
-from galcal.campaign.design import design_points
+from galcal.campaign.config import Config
 from galcal.campaign.planner import Planner
 from galcal.campaign.validate import open_study
 from galcal.campaign.workspace import Workspace
 from galcal.files import code_digest
 from galcal.home import HOME, PACKAGE
-from galcal.runs.ledger import append_round
-from galcal.study.config import Config
+from galcal.methods.design import design_points
+from galcal.store.ledger import append_round
 
 
 def first_step(tmp_path, cores=None, **keys):

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 import galcal
+from galcal.campaign.config import Config
 from galcal.campaign.validate import open_study
+from galcal.document import read_yaml
 from galcal.errors import InputError
 from galcal.home import HOME
-from galcal.statistics.tables import histograms
-from galcal.study.config import Config
-from galcal.study.document import read_yaml
-from tests.figures.browser import check_explorer
+from galcal.problem.statistics.tables import histograms
+from tests.report.browser import check_explorer
 from tests.workflow.harness import Project
 
 pytestmark = pytest.mark.xdist_group("builtin")

@@ -10,7 +10,7 @@ import pytest
 
 import galcal
 from galcal.home import HOME
-from tests.figures.browser import check_explorer
+from tests.report.browser import check_explorer
 from tests.workflow.harness import BIN, TRUTH, Project
 
 SCHECHTER = {"log_phi": -1.9, "m_star": -21.5, "alpha": -1.1}

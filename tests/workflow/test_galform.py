@@ -2,7 +2,7 @@
 
 import json
 
-from tests.simulators.galform.standins import calls, inject, make_checkout
+from tests.models.galform.standins import calls, inject, make_checkout
 from tests.workflow.harness import Project
 
 

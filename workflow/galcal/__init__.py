@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from galcal.results import Results
+    from galcal.report.results import Results
 
 
 def load(folder: str | os.PathLike[str]) -> "Results":
     """Open a finished study, such as "results/halpha"."""
-    from galcal.results import Results
+    from galcal.report.results import Results
 
     return Results(folder)

@@ -20,8 +20,8 @@ if importlib.util.find_spec("galcal") is None:
 from galcal.campaign.workspace import Workspace
 from galcal.errors import InputError
 from galcal.home import PACKAGE
-from galcal.study.config import Config
-from galcal.study.document import validated
+from galcal.campaign.config import Config
+from galcal.document import validated
 
 RULE_NEEDS = {
     "trees": {"mem_mb": 4000, "runtime": 60},

@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from galcal.campaign.config import Resources
 from galcal.campaign.points import Point
 from galcal.campaign.setup import Setup
-from galcal.simulators.base import ATTEMPTS
-from galcal.study.config import Resources
+from galcal.models.base import ATTEMPTS
 
 LARGEST_SHARE = 120
 """Built-in runs in a job: enough to hide its start-up, few enough to show progress."""

@@ -4,12 +4,12 @@ from collections.abc import Container
 from functools import cached_property
 from typing import Any
 
-from galcal.campaign.design import design_points
 from galcal.campaign.points import Point, imported_points
 from galcal.campaign.setup import Setup
 from galcal.files import digest
-from galcal.runs.ledger import Role, Round, read_rounds
-from galcal.runs.names import canonical, point_id
+from galcal.methods.design import design_points
+from galcal.store.ledger import Role, Round, read_rounds
+from galcal.store.names import canonical, point_id
 
 
 class Calibration:

@@ -8,8 +8,8 @@ from galcal.campaign.calibration import Calibration
 from galcal.campaign.setup import Setup
 from galcal.campaign.table import RunTable
 from galcal.campaign.workspace import Workspace
-from galcal.emulator.recipes import member_count
 from galcal.files import digest
+from galcal.methods.emulator.recipes import member_count
 
 _PRESENTATION = {"batch", "figures", "validation", "simulator", "datasets", "comparisons"}
 

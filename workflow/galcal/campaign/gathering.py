@@ -11,9 +11,9 @@ from galcal.campaign.points import Point
 from galcal.campaign.standing import Standing
 from galcal.campaign.table import RunTable, read_tables
 from galcal.errors import ModelFailure
-from galcal.runs.reading import read_snapshots
-from galcal.runs.runfile import DamagedRun
-from galcal.statistics.observables import Binned, Interpolated
+from galcal.problem.statistics.observables import Binned, Interpolated
+from galcal.store.reading import read_snapshots
+from galcal.store.runfile import DamagedRun
 
 
 class Row(NamedTuple):

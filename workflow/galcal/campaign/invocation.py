@@ -6,12 +6,12 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
+from galcal.campaign.config import Config
 from galcal.campaign.planner import Planner, Step
 from galcal.campaign.validate import open_study, require_installed
 from galcal.campaign.workspace import Workspace
 from galcal.errors import InputError
 from galcal.files import read_json
-from galcal.study.config import Config
 
 PUBLISHED = ("summary.json", "report.html", "figures", "tables", "variants", "extras")
 

@@ -5,25 +5,25 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from galcal.campaign.study import Study
 from galcal.errors import InputError, suggest
 from galcal.files import digest, file_digest
 from galcal.home import PACKAGE
-from galcal.runs.store import Store
-from galcal.simulators.kinds import create_simulator
-from galcal.statistics.tables import CURVES
-from galcal.study.dataset import Dataset
-from galcal.study.observations import Observation, load_observation
-from galcal.study.quantities import STATISTICS
-from galcal.study.schema import Study
-from galcal.study.settings import Settings
+from galcal.models.kinds import create_simulator
+from galcal.problem.data.dataset import Dataset
+from galcal.problem.data.observations import Observation, load_observation
+from galcal.problem.statistics.quantities import STATISTICS
+from galcal.problem.statistics.tables import CURVES
+from galcal.settings import Settings
+from galcal.store.store import Store
 
 # Each stage's results are named by its code and that of the stages before it.
 STAGE_CODE = {
-    "gather": ["*.py", "study/*.py", "statistics/*.py", "runs/*.py", "campaign/*.py", "jobs/*.py"],
-    "train": ["emulator/*.py"],
-    "sample": ["sampling/*.py"],
-    "analyse": ["science/*.py", "optimise/*.py", "simulators/galform/*.py"],
-    "figures": ["figures/*.*"],
+    "gather": ["*.py", "problem/**/*.py", "store/*.py", "campaign/*.py", "jobs/*.py"],
+    "train": ["methods/emulator/*.py"],
+    "sample": ["methods/sampling/*.py"],
+    "analyse": ["report/analysis/*.py", "methods/optimise/*.py", "models/galform/*.py"],
+    "figures": ["report/figures/*.*"],
 }
 
 

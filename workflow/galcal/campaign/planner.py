@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from galcal.campaign.batches import simulation_manifest
 from galcal.campaign.calibration import Calibration
+from galcal.campaign.config import Resources
 from galcal.campaign.derived import Derived
 from galcal.campaign.outlook import describe_best, describe_cost
 from galcal.campaign.plan import located
@@ -19,9 +20,8 @@ from galcal.campaign.table import read_tables
 from galcal.campaign.workspace import Workspace
 from galcal.errors import InputError
 from galcal.files import digest
-from galcal.runs.store import progress
-from galcal.statistics.observables import check_distance
-from galcal.study.config import Resources
+from galcal.problem.statistics.observables import check_distance
+from galcal.store.store import progress
 
 Missing = list[tuple[Point, Mapping[float, list[int]]]]
 MOST_REPEATS = 3

@@ -9,9 +9,9 @@ from galcal.arrays import Array
 from galcal.campaign.setup import Setup
 from galcal.errors import InputError
 from galcal.files import digest
-from galcal.runs.ledger import Role
-from galcal.runs.names import point_id
-from galcal.study.settings import Override
+from galcal.settings import Override
+from galcal.store.ledger import Role
+from galcal.store.names import point_id
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def imported_points(setup: Setup, variant: str) -> list[Point]:
     """The imported runs that lie inside the variant's ranges and share its fixed values."""
     if not setup.plan.imports:
         return []
-    from galcal.runs.imports import read_import
+    from galcal.store.imports import read_import
 
     free = setup.space(variant).names
     stated = {name: (value, value) for name, value in setup.fixed(variant).items()}

@@ -6,7 +6,7 @@ The first points to start are the sample. The first to finish would not do: cras
 from collections.abc import Sequence
 from pathlib import Path
 
-from galcal.runs.store import Needs, Store, progress
+from galcal.store.store import Needs, Store, progress
 
 SAMPLE_SIZE = 20
 MOST_FAILURES = 0.9

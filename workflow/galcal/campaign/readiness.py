@@ -8,8 +8,8 @@ from pathlib import Path
 from galcal.campaign.setup import Setup
 from galcal.campaign.validate import require_installed
 from galcal.errors import InputError, ModelFailure, NodeFault
-from galcal.simulators.base import Request
-from galcal.simulators.checks import Check, Cost
+from galcal.models.base import Request
+from galcal.models.checks import Check, Cost
 
 STORED_MB = 0.02
 """Of one subvolume at one snapshot."""

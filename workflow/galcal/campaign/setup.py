@@ -9,16 +9,16 @@ import numpy as np
 
 from galcal.campaign.plan import Plan, located
 from galcal.files import digest
-from galcal.runs.names import table_bits
-from galcal.runs.store import Needs, Store
-from galcal.simulators.kinds import create_simulator
-from galcal.statistics.objective import Objective
-from galcal.statistics.observables import Binned, Interpolated, floor_of
-from galcal.statistics.tables import CURVES
-from galcal.statistics.targets import build_objective
-from galcal.study.observations import Observation
-from galcal.study.quantities import STATISTICS
-from galcal.study.space import Space
+from galcal.models.kinds import create_simulator
+from galcal.problem.data.observations import Observation
+from galcal.problem.objective import Objective
+from galcal.problem.space import Space
+from galcal.problem.statistics.observables import Binned, Interpolated, floor_of
+from galcal.problem.statistics.quantities import STATISTICS
+from galcal.problem.statistics.tables import CURVES
+from galcal.problem.targets import build_objective
+from galcal.store.names import table_bits
+from galcal.store.store import Needs, Store
 
 SURVEY_TABLES = frozenset({"halpha_nii", "halpha_nii_by_halo"})
 
@@ -67,7 +67,7 @@ class Setup:
     ) -> Binned | Interpolated:
         if self.gives_curves:
             return Interpolated(name, data)
-        return Binned(data, snapshots, self.simulator.cosmology)
+        return Binned(data, snapshots, self.simulator.cosmology.distances)
 
     def space(self, variant: str) -> Space:
         free = {n: p for n, p in self.study.parameters_of(variant).items() if not p.fixed}

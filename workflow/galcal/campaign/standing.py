@@ -7,7 +7,7 @@ from galcal.campaign.points import Point, fiducial_point
 from galcal.campaign.setup import Setup
 from galcal.errors import InputError
 from galcal.files import digest
-from galcal.runs.store import progress
+from galcal.store.store import progress
 
 
 class Standing:

@@ -10,9 +10,9 @@ import numpy as np
 
 from galcal.arrays import Array
 from galcal.files import FORMAT, atomic, check_format
-from galcal.statistics.evaluations import Evaluations
-from galcal.statistics.objective import Objective
-from galcal.study.space import Space
+from galcal.methods.runs import Evaluations
+from galcal.problem.objective import Objective
+from galcal.problem.space import Space
 
 TRAINING_ROLES = ("imported", "design", "search")
 _TEXT = ("ids", "signatures", "roles", "reasons", "logs")

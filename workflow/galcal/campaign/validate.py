@@ -4,13 +4,13 @@ from itertools import pairwise
 
 import numpy as np
 
+from galcal.campaign.config import Config
+from galcal.campaign.load import find_study, load_study
 from galcal.campaign.plan import freeze, located
 from galcal.campaign.setup import SURVEY_TABLES, Setup
 from galcal.errors import InputError, suggest
-from galcal.runs.store import Store
-from galcal.statistics.observables import survey_counts
-from galcal.study.config import Config
-from galcal.study.load import find_study, load_study
+from galcal.problem.survey import survey_counts
+from galcal.store.store import Store
 
 MAX_BINS = 10_000
 FEWEST_TRAINING_RUNS = 4

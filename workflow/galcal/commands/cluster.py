@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Mapping
 from typing import Any
 
-from galcal.simulators.checks import Check
+from galcal.models.checks import Check
 
 OLDEST_CONDA = (24, 7, 1)
 SHORTEST_JOB_AGE = 200

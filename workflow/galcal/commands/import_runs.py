@@ -38,8 +38,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> str:
-    from galcal.runs.imports import import_runs
-    from galcal.runs.store import Store
+    from galcal.campaign.importing import import_runs
+    from galcal.store.store import Store
 
     if not re.fullmatch(r"\w[\w.+ -]{0,99}", args.name):
         raise InputError(f"'{args.name}' cannot name an import: use letters, digits, - and _.")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from galcal.errors import InputError
 
 if TYPE_CHECKING:
-    from galcal.study.config import Config
+    from galcal.campaign.config import Config
 
 
 def add_study_options(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +20,7 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
 
 
 def read_profile(name: str | None) -> dict[str, Any]:
-    from galcal.study.document import read_yaml
+    from galcal.document import read_yaml
 
     if name is None:
         return {}
@@ -31,8 +31,8 @@ def read_profile(name: str | None) -> dict[str, Any]:
 
 
 def read_config(args: argparse.Namespace) -> "Config":
-    from galcal.study.config import Config
-    from galcal.study.document import read_yaml, validated
+    from galcal.campaign.config import Config
+    from galcal.document import read_yaml, validated
 
     content: dict[str, Any] = {}
     for name in ("config/config.yaml", read_profile(args.profile).get("configfile")):

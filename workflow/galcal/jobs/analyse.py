@@ -6,22 +6,22 @@ from pathlib import Path
 import h5netcdf
 import pandas as pd
 
-from galcal.emulator.storage import load_emulator, training_curves
 from galcal.errors import NodeFault
-from galcal.export import write_csv
 from galcal.files import FORMAT, write_json
 from galcal.jobs.job import Job
-from galcal.runs.runfile import DamagedRun
-from galcal.sampling.chains import load_chains
-from galcal.science.accuracy import accuracy_table
-from galcal.science.curves import fit_table, progress_table, runs_table
-from galcal.science.fit import Fit
-from galcal.science.forecasts import forecast_tables
-from galcal.science.parameters import parameter_table
-from galcal.science.predictions import comparison_table, stored_models
-from galcal.science.sensitivity import one_at_a_time_table, sobol_table
-from galcal.science.tension import tension_tables
-from galcal.science.verdict import verdict
+from galcal.methods.emulator.storage import load_emulator, training_curves
+from galcal.methods.sampling.chains import load_chains
+from galcal.report.analysis.accuracy import accuracy_table
+from galcal.report.analysis.curves import fit_table, progress_table, runs_table
+from galcal.report.analysis.fit import Fit
+from galcal.report.analysis.forecasts import forecast_tables
+from galcal.report.analysis.parameters import parameter_table
+from galcal.report.analysis.predictions import comparison_table, stored_models
+from galcal.report.analysis.sensitivity import one_at_a_time_table, sobol_table
+from galcal.report.analysis.tension import tension_tables
+from galcal.report.analysis.verdict import verdict
+from galcal.report.export import write_csv
+from galcal.store.runfile import DamagedRun
 
 
 def run(job: Job) -> None:

@@ -1,7 +1,7 @@
 """Enter the planned design in the ledgers, before any of it is run."""
 
 from galcal.jobs.job import Job
-from galcal.runs.ledger import Round, append_round
+from galcal.store.ledger import Round, append_round
 
 
 def run(job: Job) -> None:

@@ -4,19 +4,24 @@ import shutil
 from collections.abc import Iterator
 from dataclasses import replace
 
-from galcal.export import write_csv
-from galcal.figures.emulator import emulator_plots
-from galcal.figures.fits import study_plots
-from galcal.figures.forecasts import forecast_plots
-from galcal.figures.latex import forecast_latex, parameter_latex, variants_latex, variants_table
-from galcal.figures.posterior import corner_plot
-from galcal.figures.report import Shown, write_report
-from galcal.figures.style import Plot, save, use_style
-from galcal.figures.summary import build_summary
-from galcal.figures.understanding import understanding_plots
 from galcal.files import write_json
 from galcal.jobs.job import Job
-from galcal.results import Results, Variant
+from galcal.report.export import write_csv
+from galcal.report.figures.emulator import emulator_plots
+from galcal.report.figures.fits import study_plots
+from galcal.report.figures.forecasts import forecast_plots
+from galcal.report.figures.latex import (
+    forecast_latex,
+    parameter_latex,
+    variants_latex,
+    variants_table,
+)
+from galcal.report.figures.posterior import corner_plot
+from galcal.report.figures.report import Shown, write_report
+from galcal.report.figures.style import Plot, save, use_style
+from galcal.report.figures.summary import build_summary
+from galcal.report.figures.understanding import understanding_plots
+from galcal.report.results import Results, Variant
 
 
 def run(job: Job) -> None:

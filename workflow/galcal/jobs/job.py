@@ -9,7 +9,7 @@ from galcal.campaign.plan import Plan
 from galcal.campaign.setup import Setup
 from galcal.campaign.table import RunTable, read_tables
 from galcal.campaign.workspace import Workspace
-from galcal.statistics.evaluations import Evaluations
+from galcal.methods.runs import Evaluations
 
 
 @dataclass(frozen=True)

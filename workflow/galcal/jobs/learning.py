@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from galcal.emulator.learning import learning_curves
-from galcal.figures.emulator import learning_plot
-from galcal.figures.extras import save_extra
-from galcal.figures.style import use_style
 from galcal.jobs.job import Job
+from galcal.methods.emulator.learning import learning_curves
+from galcal.report.figures.emulator import learning_plot
+from galcal.report.figures.extras import save_extra
+from galcal.report.figures.style import use_style
 
 
 def run(job: Job) -> None:

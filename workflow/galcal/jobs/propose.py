@@ -3,8 +3,8 @@
 from typing import Any
 
 from galcal.jobs.job import Job
-from galcal.runs.ledger import Role, Round, append_round
-from galcal.statistics.evaluations import Proposal
+from galcal.methods.runs import Proposal
+from galcal.store.ledger import Role, Round, append_round
 
 
 def run(job: Job) -> None:
@@ -25,14 +25,14 @@ def _proposal(job: Job, request: dict[str, Any]) -> Proposal:
     method, objective, data = setup.study.method, setup.objective(variant), job.training(variant)
     seed, state = setup.study.seed, request["state"]
     if method.kind == "optimise":
-        from galcal.optimise.propose import propose
+        from galcal.methods.optimise.propose import propose
 
         count = min(remaining, method.round_size())
         return propose(method, setup.space(variant), objective, data, count, seed=seed, state=state)
 
-    from galcal.emulator.storage import load_emulator
-    from galcal.sampling.chains import load_chains
-    from galcal.sampling.waves import next_round
+    from galcal.methods.emulator.storage import load_emulator
+    from galcal.methods.sampling.chains import load_chains
+    from galcal.methods.sampling.waves import next_round
 
     emulator = load_emulator(job.workspace.paths(request["members"]))
     chains = load_chains(job.workspace.paths(request["chains"]))

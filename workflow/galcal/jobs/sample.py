@@ -1,9 +1,9 @@
 """Run one job's share of the chains."""
 
-from galcal.emulator.storage import load_emulator
 from galcal.jobs.job import Job
-from galcal.sampling.likelihood import log_likelihood
-from galcal.sampling.sample import sample
+from galcal.methods.emulator.storage import load_emulator
+from galcal.methods.sampling.likelihood import log_likelihood
+from galcal.methods.sampling.sample import sample
 
 
 def run(job: Job) -> None:

@@ -1,11 +1,11 @@
 """Make one batch of runs."""
 
+from galcal.campaign.execute import Executor, Run
 from galcal.campaign.probe import Probe
 from galcal.errors import MissingCurve, ModelFailure
 from galcal.jobs.job import Job
-from galcal.runs.execute import Executor, Run
-from galcal.runs.runfile import DamagedRun
-from galcal.simulators.base import Output
+from galcal.problem.statistics.output import Output
+from galcal.store.runfile import DamagedRun
 
 
 def run(job: Job) -> None:

@@ -1,8 +1,8 @@
 """Train one member of a variant's emulator."""
 
-from galcal.emulator.storage import save_member
-from galcal.emulator.training import train_member
 from galcal.jobs.job import Job
+from galcal.methods.emulator.storage import save_member
+from galcal.methods.emulator.training import train_member
 
 
 def run(job: Job) -> None:

@@ -3,15 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from galcal.emulator.storage import load_emulator
-from galcal.figures.emulator import validation_plot
-from galcal.figures.extras import save_extra
-from galcal.figures.style import use_style
 from galcal.jobs.job import Job
-from galcal.optimise.validation import repeat_optimisations
-from galcal.sampling.likelihood import log_likelihood
-from galcal.sampling.sample import sample
-from galcal.study.method import LikelihoodSettings, SamplerSettings
+from galcal.methods.emulator.storage import load_emulator
+from galcal.methods.optimise.validation import repeat_optimisations
+from galcal.methods.sampling.likelihood import log_likelihood
+from galcal.methods.sampling.sample import sample
+from galcal.methods.settings import LikelihoodSettings, SamplerSettings
+from galcal.report.figures.emulator import validation_plot
+from galcal.report.figures.extras import save_extra
+from galcal.report.figures.style import use_style
 
 PAPER_SAMPLER = {"kind": "metropolis", "chains": 20, "steps": 10_000, "jobs": 1}
 MOST_DEFAULT_RUNS = 165

@@ -1,0 +1,60 @@
+from pathlib import Path
+
+from galcal.models.galform.check import first_run_checks, site_checks
+from galcal.models.galform.settings import GalformSettings
+from galcal.models.galform.simulator import GalformSimulator
+from tests.models.galform.standins import calls, inject
+
+
+def failed(checks):
+    return {check.name: check.detail for check in checks if not check.ok}
+
+
+def test_site_checks_name_each_fault(galform, site, tmp_path):
+    assert not failed(site_checks(galform(), [0.0, 2.00203]))
+    Path(site["checkout"], "build/sample_gals").chmod(0o644)
+    Path(site["checkout"], "base.input.ref").write_text("oops\n")
+    simulator = galform(subvolumes=17, stellar_pop_dir=tmp_path / "absent")
+    assert failed(site_checks(simulator, [1.0])).keys() == {
+        "sample_gals",
+        "base keys",
+        "subvolumes",
+        "stellar_pop_dir",
+        "snapshots",
+    }
+    assert not calls(site)
+    unset = GalformSimulator(GalformSettings(), tmp_path)
+    assert failed(site_checks(unset, [0.0])).keys() == {"checkout"}
+
+
+def test_first_run_passes_finds_the_submm_unit_and_measures_the_cost(galform, site, tmp_path):
+    checks, cost = first_run_checks(galform(submm_unit=None), tmp_path / "first")
+    details = {check.name: check.detail for check in checks}
+    assert not failed(checks)
+    assert [call["keys"]["zout"] for call in calls(site)] == [[0.0], [2.00203]]
+    assert "suits nu_l_nu" in details["Ld_870_o, z = 2.00203"]
+    assert "median of 0.0%" in details["K band against gal.lf, z = 0"]
+    assert min(cost.seconds, cost.memory_mb, cost.disk_mb) > 0
+    assert not list((tmp_path / "first").iterdir())
+
+
+def test_first_run_names_the_wrong_settings(galform, site, tmp_path):
+    inject(site, "needs_dustem")
+    inject(site, "ignored_key", "omega0")
+    few = dict.fromkeys(GalformSettings().properties.model_dump().keys() - {"mag_k", "l870"})
+    simulator = galform(
+        properties=few | {"bh_mass": "M_BH"}, submm_unit="band", joint_snapshots=True
+    )
+    checks, _ = first_run_checks(simulator, tmp_path)
+    problems = {name.split(",")[0]: detail for name, detail in failed(checks).items()}
+    assert problems.keys() == {"written keys", "properties", "Ld_870_o"}
+    assert "omega0" in problems["written keys"]
+    assert "M_BH (properties.bh_mass)" in problems["properties"]
+    assert "suits nu_l_nu. It needs dustem: true" in problems["Ld_870_o"]
+
+
+def test_a_crash_is_a_failed_check_with_its_log(galform, site, tmp_path):
+    inject(site, "crash")
+    checks, cost = first_run_checks(galform(), tmp_path)
+    assert "did not converge" in Path(failed(checks)["run, z = 0"].split("Log: ")[1]).read_text()
+    assert cost.seconds == 0

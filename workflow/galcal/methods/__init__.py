@@ -1,0 +1,1 @@
+"""Emulators, samplers and search strategies, on plain arrays in the unit cube."""

@@ -1,0 +1,101 @@
+"""What the methods learn from, and what they answer with."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, Self
+
+import numpy as np
+
+from galcal.arrays import Array
+
+ROLES = {
+    "imported": "made elsewhere",
+    "reused": "made for another study, or an earlier version of this one",
+    "design": "fills the prior",
+    "holdout": "a design point that the emulator never trains on",
+    "search": "chosen by a wave or the optimiser",
+    "repeat": "an earlier point with other random numbers, which measures the model's noise",
+    "confirm": "an emulated best fit",
+    "verify": "a posterior draw that tests the emulator",
+    "score": "the best fit with other random numbers, which did not select it",
+}
+
+
+@dataclass(frozen=True)
+class Evaluations:
+    """Finished runs in the order they were proposed: what an emulator is fitted to."""
+
+    unit: Array
+    """Points in the unit cube: (runs, parameters)."""
+    log_y: Array
+    """log10 y, exactly the objective's floor in an empty bin: (runs, bins)."""
+    noise: Array
+    """Shot noise of `log_y` in dex, zero where unknown: (runs, bins)."""
+    failed: Array
+    """Points that broke the model: (failures, parameters)."""
+    cheap: "Evaluations | None" = None
+    """Runs of the model's cheap version, if there are any."""
+
+
+@dataclass(frozen=True)
+class Runs:
+    """A row for every run so far, whether finished, failed or pending, in the order proposed."""
+
+    unit: Array
+    roles: Array
+    rounds: Array
+    replicate: Array
+    """0 for the model's usual random numbers; 1, 2, ... for fresh seeds or subvolumes."""
+    cheap: Array
+    failed: Array
+    log_y: Array
+    """As in `Evaluations`, but NaN unless the run has finished."""
+    noise: Array
+
+    def __len__(self) -> int:
+        return len(self.unit)
+
+    @property
+    def finished(self) -> Array:
+        return ~np.isnan(self.log_y[:, 0])
+
+    @property
+    def pending(self) -> Array:
+        return ~self.finished & ~self.failed
+
+    @property
+    def usual(self) -> Array:
+        """Which are runs of the full model with its usual random numbers."""
+        return (self.replicate == 0) & ~self.cheap
+
+    def has_role(self, *roles: str) -> Array:
+        return np.isin(self.roles, roles)
+
+    def take(self, rows: Array) -> Self:
+        return type(self)(*(getattr(self, column.name)[rows] for column in fields(self)))
+
+    def evaluations(self) -> Evaluations:
+        def part(rows: Array, cheap: Evaluations | None = None) -> Evaluations:
+            done, failed = rows & self.finished, self.unit[rows & self.failed]
+            return Evaluations(self.unit[done], self.log_y[done], self.noise[done], failed, cheap)
+
+        return part(self.usual, part(self.cheap) if self.cheap.any() else None)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """The next round. `role`, `replicate` and `cheap` hold one value, or one for each point."""
+
+    unit: Array
+    role: str | Sequence[str] = "search"
+    note: str = ""
+    """Why the round is as it is or, with no points, why the search is over."""
+    state: dict[str, Any] = field(default_factory=dict)
+    """JSON that is stored with the round and handed back for the next one."""
+    replicate: int | Sequence[int] = 0
+    cheap: bool | Sequence[bool] = False
+    last: bool = False
+    """The search is over once these runs are made."""
+
+    def column(self, name: str) -> list[Any]:
+        return list(np.broadcast_to(getattr(self, name), len(self.unit)).tolist())

@@ -1,0 +1,1 @@
+"""Ways of choosing runs, behind one interface."""

@@ -1,0 +1,77 @@
+"""The interface of every search strategy.
+
+Planning creates a strategy on every invocation of Snakemake, so its module imports nothing heavy
+until `ask`.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from galcal.arrays import Array
+from galcal.methods.design import design_points
+from galcal.methods.runs import Proposal, Runs
+from galcal.methods.settings import Method
+from galcal.problem.problem import Problem
+
+if TYPE_CHECKING:
+    from galcal.methods.posterior import Posterior
+
+
+@dataclass(frozen=True)
+class Abilities:
+    """What a model offers besides its usual runs."""
+
+    replicates: int = 0
+    """How many other sets of random numbers it can be run with."""
+    cheap_cost: float | None = None
+    """Of a run of its cheap version, in full runs, if it has one."""
+
+
+@dataclass(frozen=True)
+class Strategy(ABC):
+    """Its answers depend on its arguments alone, so that a search resumes exactly.
+
+    `budget` is how many more runs it may ask for; a cheap one counts as `cheap_cost`.
+    """
+
+    problem: Problem
+    method: Method
+    seed: int
+    model: Abilities = Abilities()
+
+    settings: ClassVar[type[Method]] = Method
+    """The schema of the study's `method` block."""
+    uses_posterior: ClassVar[bool] = False
+    """Whether an emulator is trained and sampled before each `ask`."""
+
+    @abstractmethod
+    def ask(
+        self, runs: Runs, budget: float, state: dict[str, Any], posterior: "Posterior | None"
+    ) -> Proposal:
+        """The next round. `state` is the last proposal's; `posterior` rests on `seen(runs)`."""
+
+    def design(self, runs: Runs, budget: float) -> Proposal:
+        """The points owed before `ask`, at the start or after an edit. It sees no outputs."""
+        method, free = self.method, len(self.problem.space)
+        learning = runs.usual & ~runs.has_role("confirm")
+        reserve = method.confirmations()
+        if runs.has_role("confirm").any():
+            reserve = min(reserve, max(1, int(budget) // 3))
+        count = max(0, min(int(budget) - reserve, method.design_size(free) - int(learning.sum())))
+        owed = method.holdout_size(free) - int(runs.has_role("holdout").sum())
+        held = max(0, min(owed, count))
+        drawn = int(runs.has_role("design", "holdout").sum())
+        unit = design_points(method.design, free, drawn, count, self.seed)
+        return Proposal(unit, ["design"] * (count - held) + ["holdout"] * held)
+
+    def seen(self, runs: Runs) -> Array:
+        """Which runs the posterior may rest on, by their roles and rounds alone."""
+        return np.ones(len(runs), dtype=bool)
+
+    def rounds_left(self, budget: float) -> int:
+        """The most rounds that spending `budget` takes."""
+        return math.ceil(budget / self.method.round_size())

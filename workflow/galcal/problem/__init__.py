@@ -1,0 +1,1 @@
+"""What is asked: parameters and priors, data sets, statistics, objective and likelihood."""

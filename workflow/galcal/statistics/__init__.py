@@ -1,1 +1,0 @@
-"""From catalogues to histograms to observables, and the objective."""

@@ -1,1 +1,0 @@
-"""The study file: parameters, data sets, variants and their validation."""
