@@ -63,6 +63,9 @@ class Method(Settings):
     refit: int = Field(
         8, ge=0, description="New runs that an edit may cost once `runs` has been spent."
     )
+    reuse: bool = Field(
+        True, description="Learn from every stored run of the same model inside the ranges."
+    )
     optimiser: Literal["composite", "ei"] = Field(
         "composite", description="`composite` models every bin; `ei` is Elliott et al.'s."
     )
