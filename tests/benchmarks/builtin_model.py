@@ -20,7 +20,7 @@ from tests.models.builtin import measures
 
 HALPHA = (0.0, 0.69207, 0.89586, 1.14442, 1.60423, 2.00203)
 SMG = (0.0, 0.51, 1.01, 1.5, 2.00203, 2.51, 2.99, 3.47, 4.01, 5.02, 6.01)
-MODELS = {"Lacey16": {}, "Baugh19": {"alphahot": 3.4, "alpha_reheat": 1.0}}
+MODELS = {"Baugh19": {}}
 FIRST_RUN = """
 import sys, pathlib
 from galcal.models.builtin.simulator import BuiltinSettings, BuiltinSimulator

@@ -31,7 +31,7 @@ def test_progenitors_match_sheth_tormen(builtin, redshift):
 
 
 @pytest.mark.parametrize("band", ["mag_k", "mag_r"])
-def test_lacey16_values_resemble_driver_2012(builtin, band):
+def test_fiducial_values_resemble_driver_2012(builtin, band):
     assert distance_from_driver(builtin, band) < 0.35
 
 

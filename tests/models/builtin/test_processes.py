@@ -29,7 +29,7 @@ def record(dtype, **values):
     return made
 
 
-def lacey16(**changes):
+def fiducial(**changes):
     values = {name: parameter.fiducial for name, parameter in PARAMETERS.items()} | changes
     return make_model(values, "kennicutt", universal_imf=False)
 
@@ -51,7 +51,7 @@ def test_cooled_mass_is_that_inside_the_cooling_radius():
 
     radius = brentq(lambda r: cooling_time(r) - 1, 0, 200)
     inside, _ = quad(lambda r: 4 * np.pi * r**2 / (r**2 + 20**2), 0, radius)
-    mass, _, _ = cooling.cool(galaxy, halo, lacey16().values[0], 1.0)
+    mass, _, _ = cooling.cool(galaxy, halo, fiducial().values[0], 1.0)
     assert mass == pytest.approx(1e11 * inside / shape, rel=1e-3)
 
 
@@ -59,7 +59,7 @@ def test_cooled_mass_is_that_inside_the_cooling_radius():
 def test_only_a_heavy_black_hole_stops_cooling(black_hole, heated):
     halo = milky_way_halo(age=3.0, free_fall_radius=200, primordial_cooling=1e-23)
     galaxy = record(GALAXY, hot=1e11, black_hole=black_hole)
-    mass, _, _ = cooling.cool(galaxy, halo, lacey16().values[0], 0.3)
+    mass, _, _ = cooling.cool(galaxy, halo, fiducial().values[0], 0.3)
     assert (mass == 0) == heated
     assert (galaxy["black_hole"] > black_hole) == heated
 
@@ -89,8 +89,8 @@ def test_disc_size_solves_the_contraction_equations(disc, bulge):
 def test_a_self_gravitating_disc_has_stability_ratio_061():
     galaxy = record(GALAXY, disc=5e10, disc_j=1)
     sizes.size_disc(galaxy, milky_way_halo(), 5e10)
-    assert is_unstable(galaxy, lacey16(stabledisk=0.62).values[0])
-    assert not is_unstable(galaxy, lacey16(stabledisk=0.60).values[0])
+    assert is_unstable(galaxy, fiducial(stabledisk=0.62).values[0])
+    assert not is_unstable(galaxy, fiducial(stabledisk=0.60).values[0])
 
 
 def test_a_new_bulge_keeps_its_radius():
@@ -106,7 +106,7 @@ def test_a_new_bulge_keeps_its_radius():
 def test_mass_ratio_decides_what_a_merger_does(ratio, disc_left, burst):
     central = record(GALAXY, disc=1e10, cold=1e9, disc_radius=3)
     satellite = record(GALAXY, disc=ratio * 1e10, cold=ratio * 1e9, disc_radius=3)
-    merge(central, satellite, milky_way_halo(), lacey16().values[0])
+    merge(central, satellite, milky_way_halo(), fiducial().values[0])
     assert (central["disc"] > 0, central["burst"] > 0) == (disc_left, burst)
     if ratio == 1:
         assert central["bulge_radius"] == pytest.approx(6)
@@ -132,9 +132,9 @@ def test_molecular_fraction_matches_the_radial_integral(gas, stars, radius):
 @pytest.mark.parametrize(("velocity", "fountain"), [(250, 0.0), (100, 0.0), (100, 0.4)])
 @pytest.mark.parametrize(("steps", "tolerance"), [(1, 0.12), (16, 0.02)])
 def test_disc_steps_converge_on_the_differential_equations(velocity, fountain, steps, tolerance):
-    model = lacey16()
+    model = fiducial()
     recycled, metal_yield = model.disc_imf.recycled, model.disc_imf.metal_yield
-    loading, dt, rate, z_hot = (320 / velocity) ** 3.2, 0.3, 4e9, 0.002
+    loading, dt, rate, z_hot = (320 / velocity) ** 3.4, 0.3, 4e9, 0.002
 
     def change(_, state):
         gas, metals, stars = state
@@ -155,7 +155,7 @@ def test_disc_steps_converge_on_the_differential_equations(velocity, fountain, s
 
 
 def test_burst_samples_add_up_to_the_stars_formed():
-    model = lacey16()
+    model = fiducial()
     galaxy = record(GALAXY, burst=1e10, bulge_radius=1, bulge_velocity=320)
     log = BurstLog(np.zeros(20, BURST_SAMPLE), np.zeros(1, dtype=np.int64))
     ignite(galaxy, model.values[0])

@@ -8,7 +8,7 @@ from galcal.errors import InputError, ModelFailure
 from galcal.models.base import Request
 from galcal.models.builtin.settings import BuiltinSettings
 from galcal.models.builtin.simulator import BuiltinSimulator
-from galcal.problem.statistics.tables import DENSITY, TABLES, tables_from
+from galcal.problem.statistics.tables import DENSITY, TABLES, Axis, Table, tables_from
 
 
 def run(simulator, folder, overrides=None, **changes):
@@ -19,7 +19,7 @@ def run(simulator, folder, overrides=None, **changes):
 
 
 def same(first, second):
-    return all(np.array_equal(first[name], second[name]) for name in TABLES)
+    return all(np.array_equal(first[name], second[name]) for name in first)
 
 
 def low(folder, **settings):
@@ -28,20 +28,46 @@ def low(folder, **settings):
 
 def test_a_run_fills_every_table(coarse, tmp_path):
     tables = run(coarse, tmp_path)
-    assert set(tables) == coarse.tables() == set(TABLES)
-    for name, table in TABLES.items():
+    assert set(tables) == coarse.tables()
+    for name in tables:
+        table = TABLES[name]
         assert tables[name][DENSITY][(slice(1, -1),) * len(table.axes)].sum() > 0, name
 
 
 def test_bursts_add_to_emission_tables_only(coarse):
     galaxies, bursts = coarse.catalogues(coarse.fiducial({}), {}, 0.0)
-    assert tables_from(galaxies) == set(TABLES)
+    assert set(galaxies) == coarse.columns()
     assert tables_from(bursts) == {"halpha", "halpha_nii", "halpha_nii_by_halo", "l850", "l870"}
 
 
 def test_rebuilt_trees_give_the_same_bits_and_another_seed_does_not(coarse, tmp_path):
     assert same(run(coarse, tmp_path), run(low(tmp_path), tmp_path))
     assert not same(run(coarse, tmp_path), run(low(tmp_path, seed=2), tmp_path))
+
+
+def test_a_run_fills_the_tables_asked_for_from_the_catalogues_it_returns(coarse, tmp_path):
+    tables = {"own": Table((Axis("bh_mass", 6, 12, 6),))}
+    (output,) = coarse.run(
+        Request(coarse.fiducial({}), {}, [0.0], 0, 0, tmp_path, tmp_path, tables)
+    )
+    galaxies = output.catalogues[0]
+    assert set(output.tables) == {"own"}
+    heavy = galaxies["weight"][galaxies["bh_mass"] > 1e6].sum()
+    assert output.tables["own"][DENSITY, 1] == pytest.approx(heavy)
+
+
+def test_replicates_share_no_trees_with_each_other_or_another_seed(tmp_path):
+    outputs = []
+    for seed, subvolume in [(0, 0), (0, 1), (0, 8), (1, 0), (1, 1), (9, 0)]:
+        simulator = low(tmp_path, seed=seed)
+        assert not simulator.is_prepared([3.0], subvolume)
+        request = Request(simulator.fiducial({}), {}, [3.0], subvolume, 0, tmp_path, tmp_path)
+        outputs += simulator.run(request)
+        assert simulator.is_prepared([3.0], subvolume)
+    assert len({output.seed for output in outputs}) == 6
+    assert len({output.tables["mag_k"].tobytes() for output in outputs}) == 6
+    with pytest.raises(InputError, match="0 to 8, not 9"):
+        simulator.prepare([3.0], 9)
 
 
 def test_prepare_builds_once(tmp_path):

@@ -16,7 +16,8 @@ from galcal.problem.cosmology import Cosmology
 def build_forest(
     redshift: float, resolution: Resolution, cosmology: Cosmology, seed: int
 ) -> Forest:
-    rng = np.random.default_rng([seed, round(redshift * 1e6)])
+    """Each redshift and each seed, positive or negative, has its own random numbers."""
+    rng = np.random.default_rng([round(redshift * 1e6), int(seed < 0), abs(seed)])
     universe = cosmology.for_colossus()
     edges = trees.step_edges(redshift, resolution)
     # A halo keeps, throughout a step, the mass that it has half way through.

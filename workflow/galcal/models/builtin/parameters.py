@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Parameter(NamedTuple):
-    """The value of Lacey et al. (2016), and the range that the model accepts."""
+    """The value of Baugh et al. (2019), and the range that the model accepts."""
 
     fiducial: float
     low: float
@@ -19,8 +19,8 @@ PARAMETERS = {
     "tau_star_min_burst": Parameter(0.1, 1e-4, 10),
     "vhotdisk": Parameter(320.0, 0, 2000),
     "vhotburst": Parameter(320.0, 0, 2000),
-    "alphahot": Parameter(3.2, 0, 6),
-    "alpha_reheat": Parameter(0.64, 0, 100),
+    "alphahot": Parameter(3.4, 0, 6),
+    "alpha_reheat": Parameter(1.0, 0, 100),
     "F_SMBH": Parameter(0.005, 0, 1),
     "alpha_cool": Parameter(0.8, 0, 100),
     "imf_slope": Parameter(1.0, 0, 1.35),

@@ -16,7 +16,7 @@ from galcal.models.builtin.resolution import MAX_REDSHIFT, RESOLUTIONS
 from galcal.models.builtin.settings import BuiltinSettings
 from galcal.models.builtin.source import POPULATIONS, physics_digest
 from galcal.problem.statistics.output import Output
-from galcal.problem.statistics.tables import TABLES, histograms
+from galcal.problem.statistics.tables import histograms, tables_from
 from galcal.settings import Override
 
 if TYPE_CHECKING:
@@ -24,16 +24,22 @@ if TYPE_CHECKING:
 
 # Nominal, in (Mpc/h)^3: half a galaxy in it is about the weight of one bright starburst sample.
 VOLUME = 2e7
+COLUMNS = frozenset(
+    {"weight", "halo_mass", "stellar_mass", "bulge_mass", "bh_mass", "hi_mass"}
+    | {"mag_k", "mag_r", "mag_i", "halpha", "halpha_nii", "l850", "l870"}
+    | {"bulge_fraction", "radius", "disc_velocity", "stellar_metallicity"}
+)
 
 
 class BuiltinSimulator(Simulator):
     label = "built-in model"
     volume = VOLUME
+    replicates = 8
 
     def __init__(self, settings: BuiltinSettings, cache: Path) -> None:
         self.settings = settings
         self.cache = cache
-        self._forests: dict[float, Forest] = {}
+        self._forests: dict[tuple[float, int], Forest] = {}
 
     def identity(self) -> dict[str, Any]:
         return self.settings.model_dump() | {
@@ -43,7 +49,10 @@ class BuiltinSimulator(Simulator):
         }
 
     def tables(self) -> frozenset[str]:
-        return frozenset(TABLES)
+        return tables_from(COLUMNS)
+
+    def columns(self) -> frozenset[str]:
+        return COLUMNS
 
     def fiducial(self, overrides: Mapping[str, Override]) -> dict[str, float]:
         return {name: parameter.fiducial for name, parameter in PARAMETERS.items()}
@@ -89,65 +98,78 @@ class BuiltinSimulator(Simulator):
         return warning + best_fit_file(parameters, overrides)
 
     def is_prepared(self, redshifts: Sequence[float], subvolume: int = 0) -> bool:
-        return all(self._path(redshift).exists() for redshift in redshifts)
+        return all(self._path(redshift, subvolume).exists() for redshift in redshifts)
 
     def prepare(self, redshifts: Sequence[float], subvolume: int = 0) -> None:
         """Build the missing trees."""
         for redshift in redshifts:
-            path = self._path(redshift)
+            path = self._path(redshift, subvolume)
             if path.exists():
                 continue
             with locked(path.with_suffix(".lock")):
                 if not path.exists():
-                    self._build(redshift, path)
+                    self._build(redshift, subvolume, path)
 
     def run(self, request: Request) -> list[Output]:
-        return [
-            Output(
-                histograms(
-                    self.catalogues(request.parameters, request.overrides, redshift), request.tables
-                ),
-                VOLUME,
-                self.settings.seed,
+        seed, outputs = self.tree_seed(request.subvolume), []
+        for redshift in request.redshifts:
+            found = self.catalogues(
+                request.parameters, request.overrides, redshift, request.subvolume
             )
-            for redshift in request.redshifts
-        ]
+            outputs.append(Output(histograms(found, request.tables), VOLUME, seed, found))
+        return outputs
+
+    def tree_seed(self, subvolume: int) -> int:
+        """The study's seed. Each replicate has a negative one, which no study can set."""
+        if not 0 <= subvolume <= self.replicates:
+            raise InputError(
+                f"subvolume: the built-in model has 0 to {self.replicates}, not {subvolume}."
+            )
+        seed = self.settings.seed
+        return -(seed * self.replicates + subvolume) if subvolume else seed
 
     def catalogues(
-        self, parameters: Mapping[str, float], overrides: Mapping[str, Override], redshift: float
+        self,
+        parameters: Mapping[str, float],
+        overrides: Mapping[str, Override],
+        redshift: float,
+        subvolume: int = 0,
     ) -> list[dict[str, Array]]:
         """Two catalogues with the columns of galcal.problem.statistics.tables.
 
         The first has every column and a row for each galaxy, with the lines and dust emission of
         its disc. The second has the lines and dust emission of starbursts, sampled in time.
         """
-        catalogues = self._observe(parameters, overrides, self.forest(redshift), redshift)
+        catalogues = self._observe(
+            parameters, overrides, self.forest(redshift, subvolume), redshift
+        )
         for catalogue in catalogues:
             for name, column in catalogue.items():
                 if not np.isfinite(column).all():
                     raise ModelFailure(f"the built-in model's {name} is not finite at z={redshift}")
         return catalogues
 
-    def forest(self, redshift: float) -> "Forest":
+    def forest(self, redshift: float, subvolume: int = 0) -> "Forest":
         """The trees of a snapshot, built if need be and then kept in memory."""
         from galcal.models.builtin.forest import read_forest
 
-        if redshift not in self._forests:
-            self.prepare([redshift])
-            self._forests[redshift] = read_forest(self._path(redshift))
-        return self._forests[redshift]
+        key = redshift, subvolume
+        if key not in self._forests:
+            self.prepare([redshift], subvolume)
+            self._forests[key] = read_forest(self._path(*key))
+        return self._forests[key]
 
-    def _path(self, redshift: float) -> Path:
-        trees = [self.settings.resolution, self.settings.seed, float(redshift)]
+    def _path(self, redshift: float, subvolume: int) -> Path:
+        trees = [self.settings.resolution, self.tree_seed(subvolume), float(redshift)]
         key = [*trees, asdict(self.cosmology), physics_digest()]
         return self.cache / f"trees-z{redshift:.2f}-{digest(key)}.h5"
 
-    def _build(self, redshift: float, path: Path) -> None:
+    def _build(self, redshift: float, subvolume: int, path: Path) -> None:
         from galcal.models.builtin.build import build_forest
         from galcal.models.builtin.forest import write_forest
 
         resolution = RESOLUTIONS[self.settings.resolution]
-        forest = build_forest(redshift, resolution, self.cosmology, self.settings.seed)
+        forest = build_forest(redshift, resolution, self.cosmology, self.tree_seed(subvolume))
         self._observe(self.fiducial({}), {}, forest, redshift)  # so that jobs find it compiled
         write_forest(path, forest)
 
