@@ -8,8 +8,12 @@ from typing import Self
 import numpy as np
 
 from galcal.arrays import Array
+from galcal.methods.emulator.base import Emulator
+from galcal.methods.emulator.fields import draw_fields
 from galcal.methods.emulator.gp_errors import error_terms, fit_error_model, latent_error
 from galcal.methods.emulator.gp_kernel import covariance, expand, prior_variance, warp
+from galcal.methods.emulator.informative import Belief, greedy_choice
+from galcal.methods.emulator.residuals import bin_correlation, nearness, to_correlation
 from galcal.methods.runs import Evaluations
 from galcal.problem.objective import Objective
 from galcal.problem.space import Space
@@ -26,7 +30,7 @@ MOST_KERNEL_RUNS = 600
 
 
 @dataclass(frozen=True)
-class GaussianProcess:
+class GaussianProcess(Emulator):
     """For group g and its bins b = edges[g]:edges[g + 1], with the functions of `gp_kernel`,
 
     z(u) = warp(u, bends[g]) @ matrices[g]
@@ -45,26 +49,66 @@ class GaussianProcess:
     ceiling: Array
     noise: Array
     error_model: Array
+    correlation: Array
+
+    @property
+    def own_correlation(self) -> Array:
+        return self.correlation
+
+    @property
+    def noise_correlation(self) -> Array:
+        return self.correlation
 
     def mean(self, unit: Array) -> Array:
         """log10 y, of shape (n, bins), at points (n, parameters) of the unit cube."""
         return self._log_y(self._latent(unit, with_variance=False)[0])
 
-    def predict(self, unit: Array) -> tuple[Array, Array]:
-        """The mean, and its expected error in dex against a fresh run, noise included."""
+    def split(self, unit: Array) -> tuple[Array, Array, Array]:
         latent, variance = self._latent(unit, with_variance=True)
         error = latent_error(self.error_model, error_terms(latent, variance))
         middle = np.minimum(latent, self.ceiling)
         mean = self._log_y(middle)
         high = self.observed + expand(middle + error, COMPRESSION)
         low = self._log_y(middle - error)
-        return mean, np.maximum((high - low) / 2, SMALLEST_ERROR)
+        sigma = np.maximum((high - low) / 2, SMALLEST_ERROR)
+        share = np.repeat(self.noise.min(axis=1), np.diff(self.edges)) / variance
+        return mean, sigma * np.sqrt(1 - share), sigma * np.sqrt(share)
+
+    def error_fields(self, unit: Array, count: int, rng: np.random.Generator) -> Array:
+        groups = range(len(self.trends))
+        points = sum(to_correlation(self._posterior(g, unit, unit)) for g in groups) / len(groups)
+        return self.split(unit)[1] * draw_fields(points, self.correlation, count, rng)
+
+    def most_informative(
+        self, candidates: Array, targets: Array, count: int, bin_weights: Array, taken: Array
+    ) -> Array:
+        points = np.vstack([candidates, taken])
+        variance = self._latent(targets, with_variance=True)[1]
+        importance = np.square(self.predict(targets)[1]) / variance * bin_weights
+        beliefs = [
+            Belief(
+                self._posterior(g, points, points),
+                self._posterior(g, points, targets) * np.sqrt(importance[:, a:b].sum(axis=1)),
+                self.noise[g].min(),
+            )
+            for g, (a, b) in enumerate(pairwise(self.edges))
+        ]
+        return greedy_choice(beliefs, len(candidates), count)
+
+    def _posterior(self, g: int, left: Array, right: Array) -> Array:
+        z = [warp(unit, self.bends[g]) @ self.matrices[g] for unit in (left, right)]
+        k = [covariance(side, self._features[g], self.trends[g])[0] for side in z]
+        result = covariance(z[0], z[1], self.trends[g])[0]
+        for block in self._whiteners[g]:
+            result -= k[0][:, : len(block)] @ block @ (k[1][:, : len(block)] @ block).T
+        return result
 
     def to_arrays(self) -> dict[str, Array]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, Array]) -> Self:
+        arrays = {"correlation": np.eye(len(arrays["observed"]))} | arrays
         return cls(**{field.name: np.asarray(arrays[field.name]) for field in fields(cls)})
 
     def _log_y(self, latent: Array) -> Array:
@@ -135,6 +179,9 @@ def fit_gaussian_process(
     terms = error_terms(fitted.left_out, variance)
     errors, unflattered = (np.abs(model.left_out - training.latent) for model in (fitted, before))
     informative = ~training.empty | (fitted.left_out > training.latent)
+    error_model = fit_error_model(terms, errors, informative, late, unflattered[late])
+    scores = (fitted.left_out - training.latent) / latent_error(error_model, terms)
+    near = nearness(np.abs(training.latent).mean(axis=1))
     return GaussianProcess(
         unit=data.unit,
         edges=training.edges,
@@ -146,5 +193,6 @@ def fit_gaussian_process(
         floor=objective.floor,
         ceiling=np.maximum(training.latent.max(axis=0), 0) + 0.3,
         noise=fitted.noise,
-        error_model=fit_error_model(terms, errors, informative, late, unflattered[late]),
+        error_model=error_model,
+        correlation=bin_correlation(np.where(informative, scores, np.nan), near),
     )

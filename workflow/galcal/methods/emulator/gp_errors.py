@@ -8,6 +8,7 @@ lies from the observations.
 import numpy as np
 
 from galcal.arrays import Array
+from galcal.methods.emulator.residuals import width
 
 STATIONARY = np.array([0.0, 0.5, 0.0, 0.0, 0.0])
 """The coefficients that give the kernel's own error."""
@@ -55,9 +56,3 @@ def fit_error_model(
     flattery = width(unseen[used[:, late]]) / width(ratios[:, late][used[:, late]])
     coefficients[:, 0] += np.log(width(ratios[used]) * max(1, flattery))
     return coefficients
-
-
-def width(sizes: Array) -> float:
-    """Tails are heavier than a Gaussian's, so this lies between the 68% and 95% estimates."""
-    one, two = np.quantile(sizes, [0.6827, 0.9545]) if sizes.size else (1, 2)
-    return float(np.sqrt(one * two / 2))

@@ -17,16 +17,33 @@ ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
-class TrainedEmulator:
+class TrainedEmulator(Emulator):
     """Answers only inside the training ranges, and never below an empty bin's floor."""
 
     recipe: str
     model: Emulator
     floor: Array
 
-    def predict(self, unit: Array) -> tuple[Array, Array]:
-        mean, sigma = self.model.predict(_inside(unit))
-        return np.maximum(mean, self.floor), sigma
+    @property
+    def own_correlation(self) -> Array:
+        return self.model.own_correlation
+
+    @property
+    def noise_correlation(self) -> Array:
+        return self.model.noise_correlation
+
+    def split(self, unit: Array) -> tuple[Array, Array, Array]:
+        mean, own, noise = self.model.split(_inside(unit))
+        return np.maximum(mean, self.floor), own, noise
+
+    def error_fields(self, unit: Array, count: int, rng: np.random.Generator) -> Array:
+        return self.model.error_fields(_inside(unit), count, rng)
+
+    def most_informative(
+        self, candidates: Array, targets: Array, count: int, bin_weights: Array, taken: Array
+    ) -> Array:
+        candidates, targets, taken = map(_inside, (candidates, targets, taken))
+        return self.model.most_informative(candidates, targets, count, bin_weights, taken)
 
     def mean(self, unit: Array) -> Array:
         return np.maximum(self.model.mean(_inside(unit)), self.floor)
