@@ -28,8 +28,9 @@ def sample(
     problem: Problem, method: Method, seen: Runs, emulator: TrainedEmulator, job: int, seed: int
 ) -> Chains:
     """One job's share of the chains."""
+    from galcal.methods.density import Density
     from galcal.methods.sampling import sample as samplers
-    from galcal.methods.sampling.likelihood import log_likelihood
 
-    log_like = log_likelihood(emulator, problem.objective, problem.likelihood)
-    return samplers.sample(log_like, len(problem.space), method.sampler, job=job, seed=seed)
+    density = Density(problem, seen, emulator)
+    chains = samplers.sample(density, density.dimensions, method.sampler, job=job, seed=seed)
+    return chains.with_nuisance_from(len(problem.space))

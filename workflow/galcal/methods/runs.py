@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from galcal.arrays import Array
+from galcal.problem.objective import Objective
 
 ROLES = {
     "imported": "made elsewhere",
@@ -19,6 +20,8 @@ ROLES = {
     "verify": "a posterior draw that tests the emulator",
     "score": "the best fit with other random numbers, which did not select it",
 }
+FEWEST_ALIKE = 4
+"""Fewer runs may give the same curves by chance, on a plateau of the model."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,19 @@ class Runs:
     """As in `Evaluations`, but NaN unless the run has finished."""
     noise: Array
 
+    @classmethod
+    def empty(cls, parameters: int, bins: int) -> Self:
+        columns = (np.empty(0, dtype=kind) for kind in (str, int, int, bool, bool))
+        return cls(np.empty((0, parameters)), *columns, np.empty((0, bins)), np.empty((0, bins)))
+
+    def extended(self, proposal: "Proposal", log_y: Array, noise: Array) -> Self:
+        """With one more round, whose failed runs have NaN for `log_y`."""
+        role, replicate, cheap = map(proposal.column, ("role", "replicate", "cheap"))
+        rounds = np.full(len(log_y), self.rounds.max(initial=-1) + 1)
+        new = proposal.unit, role, rounds, replicate, cheap, np.isnan(log_y[:, 0]), log_y, noise
+        old = (getattr(self, column.name) for column in fields(self))
+        return type(self)(*(np.concatenate(pair) for pair in zip(old, new, strict=True)))
+
     def __len__(self) -> int:
         return len(self.unit)
 
@@ -73,6 +89,17 @@ class Runs:
 
     def take(self, rows: Array) -> Self:
         return type(self)(*(getattr(self, column.name)[rows] for column in fields(self)))
+
+    def best(self, objective: Objective) -> int | None:
+        """The row of the usual run with the lowest objective, if any has finished."""
+        rows = np.flatnonzero(self.usual & self.finished)
+        return int(rows[objective(self.log_y[rows]).argmin()]) if len(rows) else None
+
+    def all_alike(self, floor: Array) -> bool:
+        """Whether every usual run gave the same curves, and not just by being empty."""
+        log_y = self.log_y[self.usual & self.finished]
+        enough = len(log_y) >= FEWEST_ALIKE
+        return bool(enough and not np.ptp(log_y, axis=0).any() and (log_y[0] > floor).any())
 
     def evaluations(self) -> Evaluations:
         def part(rows: Array, cheap: Evaluations | None = None) -> Evaluations:

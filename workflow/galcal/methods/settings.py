@@ -8,6 +8,25 @@ from galcal.problem.likelihood import LikelihoodSettings
 from galcal.settings import Settings
 
 MAX_RUNS = 100_000
+PAPER_COUNT = 100
+"""Hold-out runs, and confirmations, in Madar et al. No default is larger."""
+DESIGN_PART, WAVE_PART = 3, 8
+"""The first design and a wave take one run in this many of the budget. That makes four or five
+waves, each of which costs a training and a wait in the queue."""
+HOLDOUT_PART = 8
+"""One design point in this many is held out, which costs the emulator little."""
+VERIFYING_PART, FEWEST_VERIFICATIONS, MOST_VERIFICATIONS = 12, 4, 40
+"""Four runs catch errors that are twice their bars; forty give a forecast's width to a tenth."""
+FEWEST_RUNS_TO_VERIFY = 16
+"""A smaller budget needs every run to find the fit."""
+CONFIRMING_PART, CONFIRMING_PART_IF_VERIFIED, FEWEST_CONFIRMATIONS = 15, 40, 2
+"""Verifying runs are good fits too, so fewer emulated ones need confirming beside them."""
+MOST_SEEDS, RUNS_PER_SEED = 3, 6
+"""Three more seeds halve the frozen noise, and each may cost the model a set of merger trees."""
+OPTIMISER_DESIGN = 8
+"""Chosen runs teach more than random ones, so the design is about this, in whole rounds."""
+SMALLEST_ROUND = 4
+"""Fewer runs at a time leave a laptop's cores idle."""
 
 
 class EmulatorSettings(Settings):
@@ -42,7 +61,7 @@ class Method(Settings):
         ge=0,
         le=MAX_RUNS,
         description="The most parameter sets a variant may simulate, counting hold-out, "
-        "confirmation and failed ones but not the fiducial model.",
+        "repeated, verifying, confirming and failed ones but not the fiducial model.",
     )
     design: Literal["sobol", "latin"] = Field("sobol", description="Kind of first design.")
     first_design: int | None = Field(
@@ -60,6 +79,16 @@ class Method(Settings):
     confirm: int | None = Field(
         None, ge=1, description="Emulated best fits that `emulate` checks with real runs."
     )
+    verify: int | None = Field(
+        None, ge=0, description="Posterior draws with which `emulate` tests its emulator."
+    )
+    tolerance: float = Field(
+        0.02,
+        ge=0,
+        le=0.14,
+        description="Waves end early once the posterior's estimated distance from the exact one "
+        "is under this, and fresh runs agree.",
+    )
     refit: int = Field(
         8, ge=0, description="New runs that an edit may cost once `runs` has been spent."
     )
@@ -73,31 +102,55 @@ class Method(Settings):
     sampler: SamplerSettings = Field(default_factory=SamplerSettings)
     likelihood: LikelihoodSettings = Field(default_factory=LikelihoodSettings)
 
+    @property
+    def as_published(self) -> bool:
+        """The method of Madar et al., to which nothing is added unless the study asks."""
+        return self.kind == "emulate" and not self.waves and self.sampler.kind == "metropolis"
+
+    def verifications(self) -> int:
+        if self.kind != "emulate":
+            return 0
+        if self.verify is not None:
+            return self.verify
+        if self.as_published or self.runs < FEWEST_RUNS_TO_VERIFY:
+            return 0
+        return min(MOST_VERIFICATIONS, max(FEWEST_VERIFICATIONS, self.runs // VERIFYING_PART))
+
     def confirmations(self) -> int:
         if self.kind == "optimise":
             return 0
-        return self.confirm or max(2, min(100, self.runs // 15))
+        part = CONFIRMING_PART_IF_VERIFIED if self.verifications() else CONFIRMING_PART
+        return self.confirm or max(FEWEST_CONFIRMATIONS, min(PAPER_COUNT, self.runs // part))
+
+    def closing_size(self) -> int:
+        """Runs in the round that follows the waves."""
+        return self.confirmations() + self.verifications()
+
+    def fresh_seeds(self) -> int:
+        """The most other sets of random numbers that repeats and the best fit's score use."""
+        return 0 if self.as_published else min(MOST_SEEDS, self.runs // RUNS_PER_SEED)
 
     def design_size(self, free: int) -> int:
         """Points in the first design, for `free` varied parameters."""
-        room = max(0, self.runs - self.confirmations())
+        room = max(0, self.runs - self.closing_size())
         if self.first_design:
             return min(room, self.first_design)
         if self.kind == "optimise" and self.optimiser == "ei":
-            return min(room, 2 * free)
+            return min(room, 2 * free)  # as in Elliott et al.
         if self.kind == "optimise":
-            # Chosen runs teach more than random ones, so the design is about 8, in whole rounds.
-            return min(room, -(-8 // self.round_size()) * self.round_size())
-        return min(room, max(2 * free + 2, self.runs // 3)) if self.waves else room
+            return min(room, -(-OPTIMISER_DESIGN // self.round_size()) * self.round_size())
+        return min(room, max(2 * free + 2, self.runs // DESIGN_PART)) if self.waves else room
 
     def holdout_size(self, free: int) -> int:
         if self.kind == "optimise":
             return 0
-        return min(100, self.design_size(free) // 8) if self.holdout is None else self.holdout
+        if self.holdout is not None:
+            return self.holdout
+        return min(PAPER_COUNT, self.design_size(free) // HOLDOUT_PART)
 
     def round_size(self) -> int:
         if self.per_round:
             return self.per_round
         if self.kind == "optimise":
-            return 1 if self.optimiser == "ei" else 4
-        return max(4, self.runs // 8)
+            return 1 if self.optimiser == "ei" else SMALLEST_ROUND
+        return max(SMALLEST_ROUND, self.runs // WAVE_PART)

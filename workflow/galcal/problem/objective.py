@@ -40,6 +40,23 @@ class Target:
     """Whether offsets, scatter and correlations along x act on its logarithm."""
     nuisance: Nuisance | None = None
 
+    @property
+    def position(self) -> Array:
+        """x on the scale where offsets, scatter and correlations act."""
+        return np.log10(self.x) if self.log_x else self.x
+
+    @property
+    def errors(self) -> Array:
+        """The observed covariance: zero where the data state no error."""
+        if self.covariance is not None:
+            return self.covariance
+        sigma = np.zeros(len(self.x)) if self.sigma is None else np.nan_to_num(self.sigma)
+        return np.diag(sigma**2)
+
+    def slack(self, log_y: Array) -> Array:
+        """How far inside each limit a curve lies; zero beyond it, and at measured points."""
+        return np.maximum(self.limit * (self.observed - log_y), 0)
+
 
 @dataclass(frozen=True)
 class Objective:

@@ -1,40 +1,25 @@
-"""Which points may be proposed: new ones, at which the model is likely to run."""
+"""Which points an optimiser may propose: new ones, at which the model is likely to run."""
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from scipy.special import log_ndtr
 
 from galcal.arrays import Array
-from galcal.methods.emulator.gaussian_process import fit_gaussian_process
+from galcal.methods.failures import Failures
+from galcal.methods.novelty import SAME_POINT
 from galcal.methods.runs import Evaluations
-from galcal.problem.objective import Objective, Target
 from galcal.problem.space import Space
 
-SAME_POINT = 1e-5
-"""Points this close along every side of the unit cube count as one."""
-MOST_LABELS = 200
-"""The chance of running is learned from this many of the latest successes, and of failures."""
+LEAST_CHANCE = 0.5
+"""Of the safest candidate's. The merit can be huge just where nothing ever runs, so it must not
+outbid the chance."""
+RANDOM_CANDIDATES = 200
+"""The emptiest of so many lies in the emptiest half per cent of the prior."""
 
 
 class Feasibility:
-    """Failures are labels for a model of their own, so they never distort the objective's."""
-
     def __init__(self, data: Evaluations, space: Space) -> None:
-        self.tried = np.vstack([data.unit, data.failed])
-        self.classifier = None
-        if len(data.failed) and len(data.unit):
-            ran, failed = data.unit[-MOST_LABELS:], data.failed[-MOST_LABELS:]
-            labels = np.repeat([0.1, -0.1], [len(ran), len(failed)])[:, None]
-            runs = Evaluations(np.vstack([ran, failed]), labels, 0 * labels, failed[:0])
-            target = Target("ran", np.zeros(1), observed=np.zeros(1), floor=np.full(1, -np.inf))
-            self.classifier = fit_gaussian_process(runs, space, Objective((target,), 1), seed=0)
-
-    def log_chance(self, unit: Array) -> Array:
-        """The log probability that the model runs at each point."""
-        if self.classifier is None:
-            return np.zeros(len(unit))
-        mean, sigma = self.classifier.predict(unit)
-        return log_ndtr(mean[:, 0] / sigma[:, 0])
+        self.space, self.tried = space, np.vstack([data.unit, data.failed])
+        self.log_chance = Failures(data, space).log_chance
 
     def log_chance_and_gradient(self, unit: Array) -> tuple[Array, Array]:
         count, dimensions = unit.shape
@@ -46,17 +31,17 @@ class Feasibility:
         self, candidates: Array, log_merit: Array, pending: Array, rng: np.random.Generator
     ) -> Array:
         """The new candidate with the highest merit times chance of running."""
+        candidates = self.space.snap(candidates)
         log_chance = self.log_chance(candidates)
         allowed = (self._clearance(candidates, pending) > SAME_POINT) & ~np.isnan(log_merit)
         if not allowed.any():
             return self.emptiest(pending, rng)
-        # The merit can be huge just where nothing ever runs, so it must not outbid the chance.
-        allowed &= log_chance >= log_chance[allowed].max() + np.log(0.5)
+        allowed &= log_chance >= log_chance[allowed].max() + np.log(LEAST_CHANCE)
         return candidates[allowed][np.argmax((log_merit + log_chance)[allowed])]
 
     def emptiest(self, pending: Array, rng: np.random.Generator) -> Array:
-        """A random point far from all others."""
-        candidates = rng.random((200, self.tried.shape[1]))
+        """A draw from the prior that is far from all other points."""
+        candidates = self.space.from_quantiles(rng.random((RANDOM_CANDIDATES, len(self.space))))
         return candidates[np.argmax(self._clearance(candidates, pending))]
 
     def _clearance(self, candidates: Array, pending: Array) -> Array:

@@ -1,17 +1,23 @@
 """Whole optimisations in one process, on a model cheap enough to repeat them."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from galcal.arrays import Array
-from galcal.methods.design import design_points
-from galcal.methods.optimise.propose import propose
-from galcal.methods.runs import Evaluations
+from galcal.methods.emulator.base import Emulator
+from galcal.methods.loop import search
+from galcal.methods.novelty import is_new
+from galcal.methods.runs import Evaluations, Proposal
+from galcal.methods.sampling.metropolis import metropolis
 from galcal.methods.settings import Method
+from galcal.methods.strategies.optimiser import Optimiser
 from galcal.problem.objective import Objective
+from galcal.problem.problem import Problem
 from galcal.problem.space import Space
+
+PAPER_B, PAPER_CHAINS, PAPER_STEPS = 0.0005, 20, 10_000
+"""Of the Metropolis search with which Elliott et al. find their emulator's minimum."""
 
 
 def optimise(
@@ -22,20 +28,16 @@ def optimise(
     *,
     seed: int,
 ) -> Evaluations:
-    """The workflow's loop: a first design, then rounds until the runs are spent or it stops."""
-    size = method.design_size(len(space))
-    data = evaluate(design_points(method.design, len(space), 0, size, seed))
-    state: dict[str, Any] = {}
-    while (left := method.runs - len(data.unit) - len(data.failed)) > 0:
-        count = min(left, method.round_size())
-        proposal = propose(method, space, objective, data, count, seed=seed, state=state)
-        if not len(proposal.unit):
-            break
-        new, state = evaluate(proposal.unit), proposal.state
-        parts = ("unit", "log_y", "noise", "failed")
-        unit, log_y, noise, failed = (np.vstack([getattr(data, p), getattr(new, p)]) for p in parts)
-        data = Evaluations(unit, log_y, noise, failed)
-    return data
+    """The runs of one optimisation."""
+
+    def in_rows(proposal: Proposal) -> tuple[Array, Array]:
+        found = evaluate(proposal.unit)
+        rows = np.full((2, len(proposal.unit), len(objective.observed)), np.nan)
+        rows[:, is_new(proposal.unit, found.failed)] = found.log_y, found.noise
+        return rows[0], rows[1]
+
+    strategy = Optimiser(Problem(space, objective, method.likelihood), method, seed)
+    return search(strategy, in_rows).runs.evaluations()
 
 
 def best_so_far(scores: Array, runs: int) -> Array:
@@ -59,9 +61,20 @@ def repeat_optimisations(
     """
 
     def evaluate(unit: Array) -> Evaluations:
-        log_y = np.maximum(model(unit), objective.floor)
+        log_y = model(unit)
         return Evaluations(unit, log_y, np.zeros_like(log_y), failed=unit[:0])
 
     method = method.model_copy(update={"kind": "optimise", "runs": runs})
     searches = (optimise(evaluate, method, space, objective, seed=seed + i) for i in range(repeats))
     return np.array([best_so_far(objective(data.log_y), runs) for data in searches])
+
+
+def emulated_minimum(emulator: Emulator, space: Space, objective: Objective, seed: int) -> float:
+    """The lowest objective that the paper's Metropolis chains find."""
+
+    def log_like(unit: Array) -> Array:
+        return -objective(emulator.mean(space.snap(unit))) / PAPER_B
+
+    rng = np.random.default_rng([seed, 0])
+    chains = metropolis(log_like, len(space), PAPER_CHAINS, PAPER_STEPS, rng)
+    return float(-PAPER_B * chains.best_log_like.max())

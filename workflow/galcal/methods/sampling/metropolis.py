@@ -3,7 +3,7 @@
 import numpy as np
 
 from galcal.methods.sampling.chains import Chains
-from galcal.methods.sampling.likelihood import LogLike
+from galcal.methods.sampling.chains import LogLike
 
 STEP = 1 / 20
 MOST_DRAWS = 500

@@ -1,5 +1,6 @@
 """A mixture of Student-t densities: a sketch of the posterior from which to propose moves."""
 
+import math
 from typing import Self
 
 import numpy as np
@@ -47,6 +48,12 @@ class Mixture:
         shares = np.exp(logs - top)
         total = shares.sum(axis=1, keepdims=True)
         return (top + np.log(total))[:, 0], shares / total, distances
+
+    def log_density(self, points: Array) -> Array:
+        """Normalised."""
+        half = points.shape[1] / 2
+        ratio = math.lgamma(FREEDOM / 2 + half) - math.lgamma(FREEDOM / 2)
+        return self.locate(points)[0] + ratio - half * np.log(FREEDOM * np.pi)
 
     def draw(self, count: int, rng: np.random.Generator) -> Array:
         chosen = np.searchsorted(self.weights.cumsum()[:-1], rng.random(count))

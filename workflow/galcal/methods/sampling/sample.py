@@ -1,9 +1,12 @@
 """One job of a study's sampler."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from galcal.methods.sampling.chains import Chains
-from galcal.methods.sampling.likelihood import LogLike
+from galcal.methods.sampling.chains import LogLike
+from galcal.methods.sampling.evidence import log_evidence
 from galcal.methods.sampling.metropolis import metropolis
 from galcal.methods.sampling.smc import smc
 from galcal.methods.settings import SamplerSettings
@@ -15,6 +18,8 @@ def sample(
     """Draw from the likelihood times a uniform prior. `job` counts from zero."""
     rng = np.random.default_rng([seed, job])
     if settings.kind == "smc":
-        return smc(log_like, dimensions, settings.steps, rng)
-    chains = len(range(job, settings.chains, settings.jobs))
-    return metropolis(log_like, dimensions, chains, settings.steps, rng)
+        chains = smc(log_like, dimensions, settings.steps, rng)
+    else:
+        count = len(range(job, settings.chains, settings.jobs))
+        chains = metropolis(log_like, dimensions, count, settings.steps, rng)
+    return replace(chains, log_z=log_evidence(log_like, chains, rng))

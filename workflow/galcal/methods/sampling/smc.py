@@ -5,7 +5,7 @@ from scipy.special import ndtr, ndtri
 
 from galcal.arrays import Array
 from galcal.methods.sampling.chains import FEWEST_EFFECTIVE, Chains, diagnostics
-from galcal.methods.sampling.likelihood import LogLike
+from galcal.methods.sampling.chains import LogLike
 from galcal.methods.sampling.marginals import Marginals
 from galcal.methods.sampling.mixture import Mixture
 from galcal.methods.sampling.tempering import temper

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from galcal.arrays import Array
-from galcal.methods.sampling.likelihood import LogLike
+from galcal.methods.sampling.chains import LogLike
 from galcal.methods.sampling.mixture import Mixture
 
 ACCEPTANCE = 0.35

@@ -13,12 +13,24 @@ import numpy as np
 
 from galcal.arrays import Array
 from galcal.methods.design import design_points
+from galcal.methods.novelty import only_new
 from galcal.methods.runs import Proposal, Runs
 from galcal.methods.settings import Method
 from galcal.problem.problem import Problem
 
 if TYPE_CHECKING:
     from galcal.methods.posterior import Posterior
+
+CLOSING_PART = 3
+"""Of a budget too small for a whole search, such as an edit's, one part in this many is kept for
+each kind of closing run."""
+SPARE_POINTS = 4
+"""Design points drawn for each that is needed or known, once some have proved to be repeats."""
+UNMOVED = (
+    "The model's output does not depend on the parameters: every run gave the same curves. Check "
+    "that the model reads them, and by these names."
+)
+EXHAUSTED = "Every point worth a run has been run."
 
 
 @dataclass(frozen=True)
@@ -58,15 +70,32 @@ class Strategy(ABC):
         """The points owed before `ask`, at the start or after an edit. It sees no outputs."""
         method, free = self.method, len(self.problem.space)
         learning = runs.usual & ~runs.has_role("confirm")
-        reserve = method.confirmations()
+        reserve = method.closing_size()
         if runs.has_role("confirm").any():
-            reserve = min(reserve, max(1, int(budget) // 3))
-        count = max(0, min(int(budget) - reserve, method.design_size(free) - int(learning.sum())))
+            reserve = min(reserve, max(1, int(budget) // CLOSING_PART))
+        count = min(int(budget) - reserve, method.design_size(free) - int(learning.sum()))
+        unit = self.from_prior(runs, count)
         owed = method.holdout_size(free) - int(runs.has_role("holdout").sum())
-        held = max(0, min(owed, count))
+        held = max(0, min(owed, len(unit)))
+        return Proposal(unit, ["design"] * (len(unit) - held) + ["holdout"] * held)
+
+    def from_prior(self, runs: Runs, count: int) -> Array:
+        """The design's next `count` new points; fewer only if whole values allow no more."""
+        space, kind, taken = self.problem.space, self.method.design, runs.unit[runs.usual]
+        if count <= 0:
+            return taken[:0]
         drawn = int(runs.has_role("design", "holdout").sum())
-        unit = design_points(method.design, free, drawn, count, self.seed)
-        return Proposal(unit, ["design"] * (count - held) + ["holdout"] * held)
+        shares = design_points(kind, len(space), drawn, count, self.seed)
+        unit = only_new(space.from_quantiles(shares), taken)
+        if len(unit) < count:
+            spare = SPARE_POINTS * (count + len(taken))
+            shares = design_points(kind, len(space), drawn + count, spare, self.seed)
+            unit = only_new(np.vstack([unit, space.from_quantiles(shares)]), taken)
+        return unit[:count]
+
+    def stop(self, note: str) -> Proposal:
+        """The answer that ends a search."""
+        return Proposal(np.empty((0, len(self.problem.space))), note=note)
 
     def seen(self, runs: Runs) -> Array:
         """Which runs the posterior may rest on, by their roles and rounds alone."""

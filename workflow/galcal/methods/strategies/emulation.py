@@ -1,15 +1,24 @@
-"""Emulation: one design or waves, then confirmations."""
+"""Emulation: one design or waves, then fresh runs that verify the posterior and confirm the fit."""
 
 import math
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from galcal.arrays import Array
+from galcal.methods.novelty import only_new
 from galcal.methods.runs import Proposal, Runs
-from galcal.methods.strategies.base import Strategy
+from galcal.methods.settings import FEWEST_VERIFICATIONS
+from galcal.methods.strategies.base import CLOSING_PART, EXHAUSTED, UNMOVED, Strategy
 
 if TYPE_CHECKING:
     from galcal.methods.posterior import Posterior
+    from galcal.methods.strategies.waves import Waves
+
+RUNS_PER_REPEATED_POINT, MOST_REPEATED_POINTS = 25, 3
+"""So repeats take at most an eighth of the budget."""
+FEWEST_REPEATED_POINTS = 2
+"""One point cannot tell frozen noise from run-to-run noise."""
 
 
 class Emulation(Strategy):
@@ -18,28 +27,95 @@ class Emulation(Strategy):
     def ask(
         self, runs: Runs, budget: float, state: dict[str, Any], posterior: "Posterior | None"
     ) -> Proposal:
-        from galcal.methods.sampling.waves import next_round
+        from galcal.methods.density import Density
+        from galcal.methods.strategies.waves import Waves
+        from galcal.methods.verification import MOST_DISTANCE, posterior_error, verify
 
         assert posterior is not None
-        data = runs.take(self.seen(runs)).evaluations()
-        fit = posterior.emulator, posterior.chains
-        proposal = next_round(
-            self.method,
-            self.problem.objective,
-            data,
-            *fit,
-            int(budget),
-            seed=self.seed,
-            state=state,
-        )
-        return replace(proposal, last=proposal.role == "confirm")
+        if runs.all_alike(self.problem.objective.floor):
+            return self.stop(UNMOVED)
+        method, seen, chains = self.method, self.seen(runs), posterior.chains
+        density = Density(self.problem, runs.take(seen), posterior.emulator)
+        waves = Waves(density, chains, runs, np.random.default_rng([self.seed, len(runs)]))
+        room = int(budget) - method.closing_size()
+        if not method.waves:
+            return self._closing(waves, runs, int(budget), "One design, with no waves.")
+        scale = state.get("error_scale", 1.0)
+        if state.get("verifying"):
+            test = verify(density, chains, runs, seen, self.seed)
+            if test.verified or room < 1:
+                return self.stop(test.reason)
+            ready, note, scale = False, test.reason, max(1.0, test.error_scale)
+        else:
+            distance = posterior_error(density, chains, self.seed, scale).distance
+            # Other studies' runs can be all that this one was allowed, and then a pass is enough.
+            plenty = runs.usual.sum() + method.closing_size() >= method.runs
+            ready = distance <= max(method.tolerance, MOST_DISTANCE * plenty)
+            note = f"The posterior's estimated distance from the exact one was {distance:.2f}."
+        state = {"error_scale": scale}
+        # Equal waves, so that the last is not a stub that costs a whole retraining.
+        count = max(1, round(room / method.round_size()))
+        due = ready or count == 1 or runs.has_role("search").any()
+        again, seeds = self._repeats(density.likeliest_runs, runs, room if due else 0)
+        size = 0 if ready or room < 1 else -(-(room - len(again)) // count)
+        wave = waves.search(size)
+        if len(wave) or len(again):
+            roles = ["search"] * len(wave) + ["repeat"] * len(again)
+            return Proposal(np.vstack([wave, again]), roles, note, state, [0] * len(wave) + seeds)
+        if room < 1:
+            note = f"method.runs was spent. {note}"
+        return self._closing(waves, runs, int(budget), note, state if ready else None)
 
     def seen(self, runs: Runs) -> Array:
-        return runs.has_role("imported", "reused", "design", "search", "repeat")
+        """Runs that tested the emulator are learned from only once the search has gone on."""
+        latest = runs.rounds[runs.has_role("design", "search")].max(initial=-1)
+        tested = runs.has_role("confirm", "verify") & (runs.rounds < latest)
+        return tested | runs.has_role("imported", "reused", "design", "search", "repeat")
 
     def rounds_left(self, budget: float) -> int:
         if not self.method.waves:
             return 1
-        return 1 + math.ceil(
-            max(0, budget - self.method.confirmations()) / self.method.round_size()
+        closing = self.method.closing_size()
+        return 2 + math.ceil(max(0, budget - closing) / min(closing, self.method.round_size()))
+
+    def _repeats(self, likeliest: Array, runs: Runs, room: int) -> tuple[Array, list[int]]:
+        """Points and their seeds, once in a search: good runs with other random numbers."""
+        seeds = min(self.method.fresh_seeds(), self.model.replicates)
+        most = min(MOST_REPEATED_POINTS, self.method.runs // RUNS_PER_REPEATED_POINT)
+        points = only_new(likeliest, runs.unit[runs.replicate > 0])[
+            : min(most, max(0, room) // max(1, seeds))
+        ]
+        if len(points) < FEWEST_REPEATED_POINTS or runs.has_role("repeat").any():
+            points = points[:0]
+        return points.repeat(seeds, axis=0), list(range(1, seeds + 1)) * len(points)
+
+    def _closing(
+        self,
+        waves: "Waves",
+        runs: Runs,
+        budget: int,
+        note: str,
+        state: dict[str, Any] | None = None,
+    ) -> Proposal:
+        """The round that tests the posterior. With a `state`, the search may go on after it."""
+        method = self.method
+        confirm = min(method.confirmations(), budget)
+        if method.verifications() and budget < method.closing_size():
+            confirm = min(confirm, max(1, budget // CLOSING_PART))
+        verify = min(method.verifications(), budget - confirm)
+        if verify < FEWEST_VERIFICATIONS:
+            confirm, verify = min(budget, method.closing_size()), 0
+        draws = waves.draws(verify)
+        best = (
+            waves.chain_bests(confirm)
+            if method.sampler.kind == "metropolis"
+            else waves.best_fits(confirm)
         )
+        if not len(draws) + len(best):
+            return self.stop(EXHAUSTED)
+        owed = method.holdout_size(len(self.problem.space)) - int(runs.has_role("holdout").sum())
+        held = self.from_prior(runs, min(owed, budget - len(draws) - len(best)))
+        roles = ["verify"] * len(draws) + ["confirm"] * len(best) + ["holdout"] * len(held)
+        last = state is None or not verify or len(roles) == budget
+        state = (state or {}) | {"verifying": True}
+        return Proposal(np.vstack([draws, best, held]), roles, note, state, last=last)

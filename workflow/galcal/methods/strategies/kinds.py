@@ -3,6 +3,7 @@
 from galcal import plugins
 from galcal.methods.settings import Method
 from galcal.methods.strategies.base import Abilities, Strategy
+from galcal.methods.strategies.scored import Scored
 from galcal.problem.problem import Problem
 
 _OWN = {
@@ -17,4 +18,5 @@ def strategy_class(kind: object) -> type[Strategy]:
 
 
 def create_strategy(problem: Problem, method: Method, seed: int, model: Abilities) -> Strategy:
-    return strategy_class(method.kind)(problem, method, seed, model)
+    strategy = strategy_class(method.kind)(problem, method, seed, model)
+    return Scored(strategy) if model.replicates and method.fresh_seeds() else strategy
