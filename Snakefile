@@ -13,40 +13,36 @@ if os.path.exists("config/config.yaml"):
 include: "workflow/rules/common.smk"
 include: "workflow/rules/simulate.smk"
 include: "workflow/rules/emulate.smk"
-include: "workflow/rules/propose.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/extras.smk"
 
 
 rule all:
-    """The best fit, the posterior, the figures and the report."""
+    """The verdict, the best fit, the posterior, the figures and the report."""
     default_target: True
     input:
-        rules.publish.output,
+        graph.files(graph.products.main_files()),
     localrule: True
 
 
 rule runs:
     """Only make the model runs."""
     input:
-        all_runs_made,
+        graph.follow_up,
     localrule: True
 
 
 rule validation:
     """Repeated optimisations of the emulator, against its minimum."""
     input:
-        rules.publish.output,
-        f"{STUDY_FOLDER}/extras/validation",
+        rules.all.input,
+        graph.files(graph.products.extras("validation")),
     localrule: True
 
 
 rule learning_curves:
     """Hold-out error against the number of runs, the architecture and the ensemble size."""
     input:
-        rules.publish.output,
-        f"{STUDY_FOLDER}/extras/learning",
+        rules.all.input,
+        graph.files(graph.products.extras("learning")),
     localrule: True
-
-
-onsuccess:
-    tidy()

@@ -1,8 +1,8 @@
 # Elliott et al. as published, on GALFORM. Besides the site's paths, config/config.yaml must give
-# `submm_unit` and `imf_table` or `imf_command`, and the base parameter file must have a Chabrier
-# IMF in discs: see docs/galform.md. The paper does not list its snapshots; these are our choice.
+# `submm_unit`, `benson_dustfile`, `chabrier_seds`, and `imf_table` or `imf_command`: see
+# docs/galform.md. The paper does not list its snapshots; these are our choice.
 seed: 1
-simulator: {kind: galform, subvolumes: 10}
+simulator: {kind: galform, subvolumes: 10, disc_imf: chabrier, dust_tables: benson, cheap: false}
 snapshots:
   [0.0, 0.0994013, 0.249447, 0.510186, 0.808122, 1.00678, 1.24847, 1.49551, 1.7566, 2.00203,
    2.26931, 2.51013, 2.76869, 2.98918, 3.46963, 4.00794, 4.53189, 5.02442, 6.01075]
@@ -64,5 +64,6 @@ method:
   design: sobol
   runs: 250 # It stops sooner: after 150 runs, once 25 in a row bring no significant gain.
   per_round: 1
+  reuse: false
 
 validation: {repeats: 30, runs: 165}

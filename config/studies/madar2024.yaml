@@ -1,6 +1,6 @@
 # Madar et al. (2024) as published, on GALFORM. Set the site's paths in config/config.yaml.
 seed: 1
-simulator: {kind: galform, subvolumes: 5}
+simulator: {kind: galform, subvolumes: 5, cheap: false}
 snapshots: [0.0, 0.69207, 0.89586, 1.14442, 1.60423, 2.00203]
 
 parameters:
@@ -47,6 +47,7 @@ method:
   runs: 3100
   design: latin
   waves: false
+  reuse: false
   holdout: 100
   confirm: 100 # The best 50 are kept.
   emulator: {recipe: madar, members: 5}

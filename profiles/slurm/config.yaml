@@ -1,4 +1,4 @@
-# Job arrays and groups stay off, and polling is by squeue: docs/cluster.md says why.
+# Job arrays and groups stay off: docs/cluster.md says why.
 executor: slurm
 jobs: 500
 local-cores: 2

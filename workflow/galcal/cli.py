@@ -4,10 +4,17 @@ import argparse
 import sys
 
 from galcal import __version__
-from galcal.commands import check, import_runs, init, retry, status
-from galcal.errors import InputError
+from galcal.commands import check, import_runs, init, retry, skip, status
+from galcal.errors import InputError, NodeFault, disk_faults
 
-COMMANDS = {"init": init, "check": check, "status": status, "retry": retry, "import": import_runs}
+COMMANDS = {
+    "init": init,
+    "check": check,
+    "status": status,
+    "retry": retry,
+    "skip": skip,
+    "import": import_runs,
+}
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -21,6 +28,7 @@ def main(arguments: list[str] | None = None) -> None:
         command.add_arguments(subparsers.add_parser(name, help=about, description=about))
     args = parser.parse_args(arguments)
     try:
-        print(COMMANDS[args.command].run(args))
-    except InputError as error:
+        with disk_faults():
+            print(COMMANDS[args.command].run(args))
+    except (InputError, NodeFault) as error:
         sys.exit(f"galcal: {error}")

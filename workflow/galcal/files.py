@@ -1,19 +1,31 @@
 """Atomic writes, locks and content hashes."""
 
 import ast
+import errno
 import fcntl
 import hashlib
 import json
 import os
+import threading
+import time
 import uuid
+import weakref
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from galcal.errors import InputError
+import platformdirs
 
-FORMAT = 1
+from galcal.errors import DamagedFile, InputError
+
+FORMAT = 2
+LARGE_FILE_BYTES = 1_000_000
+"""The hash of a larger file is remembered on disk, for later processes."""
+
+_NO_LOCKS = {errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP}
+_THREAD_LOCKS: weakref.WeakValueDictionary[Path, Any] = weakref.WeakValueDictionary()
 
 
 @contextmanager
@@ -31,28 +43,55 @@ def atomic(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def locked(path: Path) -> Iterator[None]:
-    """Wait for an exclusive lock, which the system frees if this process dies."""
+def locked(path: Path, *, wait: bool = True) -> Iterator[None]:
+    """Hold a lock against other processes and threads. The system frees it if this one dies.
+
+    POSIX locks hold across the nodes of GPFS and NFS, where `flock` may not. A file system with
+    none gives no protection, so callers must lose nothing by running twice.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("a") as handle:
-        fcntl.flock(handle, fcntl.LOCK_EX)
-        yield
+    among_threads = _THREAD_LOCKS.setdefault(path.resolve(), threading.Lock())
+    if not among_threads.acquire(blocking=wait):
+        raise BlockingIOError(errno.EAGAIN, "locked", str(path))
+    try:
+        with path.open("a") as handle:
+            try:
+                fcntl.lockf(handle, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+            except OSError as error:
+                if error.errno not in _NO_LOCKS:
+                    raise BlockingIOError(error.errno, error.strerror, str(path)) from None
+            yield
+    finally:
+        among_threads.release()
 
 
 def write_json(path: Path, content: dict[str, Any], *, indent: int | None = None) -> None:
     """Write atomically, with the format version."""
     text = json.dumps({"format": FORMAT, **content}, indent=indent, allow_nan=False)
+    write_text(path, text + "\n")
+
+
+def write_text(path: Path, text: str) -> None:
     with atomic(path) as temporary:
-        temporary.write_text(text + "\n", encoding="utf-8")
+        temporary.write_text(text, encoding="utf-8")
 
 
 def read_json(path: Path) -> dict[str, Any]:
     try:
         content: dict[str, Any] = json.loads(path.read_bytes())
-    except ValueError as error:
-        raise InputError(f"{path} is damaged: {error}") from None
-    check_format(path, content["format"])
+        version = int(content["format"])
+    except (ValueError, KeyError, TypeError) as error:
+        raise DamagedFile(path, error) from None
+    check_format(path, version)
     return content
+
+
+def read_json_or(path: Path, default: dict[str, Any]) -> dict[str, Any]:
+    """For bookkeeping that can be rebuilt: a missing or damaged file gives `default`."""
+    try:
+        return read_json(path)
+    except (FileNotFoundError, NotADirectoryError, DamagedFile):
+        return default
 
 
 def check_format(path: Path, version: int) -> None:
@@ -66,6 +105,28 @@ def digest(content: Any) -> str:
 
 
 def file_digest(path: Path) -> str:
+    """A hash of a file's content. It is read again only once its size or times have changed."""
+    status = path.stat()
+    stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+    if time.time_ns() - status.st_ctime_ns < 2e9:  # A second edit might not move a coarse clock.
+        return _content_digest(path)
+    return _remembered_digest(path.absolute(), stamp)
+
+
+@lru_cache(100_000)
+def _remembered_digest(path: Path, stamp: tuple[int, ...]) -> str:
+    if stamp[0] <= LARGE_FILE_BYTES:
+        return _content_digest(path)
+    note = platformdirs.user_cache_path("galcal") / "digests" / digest([str(path), stamp])
+    with suppress(OSError):
+        return note.read_text()
+    found = _content_digest(path)
+    with suppress(OSError), atomic(note) as temporary:
+        temporary.write_text(found)
+    return found
+
+
+def _content_digest(path: Path) -> str:
     with path.open("rb") as handle:
         return hashlib.file_digest(handle, "sha256").hexdigest()[:24]
 

@@ -23,5 +23,7 @@ class Settings(BaseModel):
         if isinstance(given, dict):
             for key in given:
                 if key not in cls.model_fields:
-                    raise ValueError(f"unknown key '{key}'. {suggest(str(key), cls.model_fields)}")
+                    raise ValueError(
+                        f"unknown key '{str(key)[:60]}'. {suggest(str(key), cls.model_fields)}"
+                    )
         return given

@@ -2,116 +2,83 @@
 
 
 rule analyse:
-    """One variant's tables: fit, parameters, sensitivity, tension and forecasts."""
+    """One variant's verdict and tables: fit, parameters, forecasts, sensitivity and tension."""
     input:
-        waits_for("analyse"),
+        graph.last_proposal,
+        graph.chains,
+        ancient(graph.follow_up),
     output:
-        directory(TASK / "variant"),
+        [f"{VARIANT}/{name}" for name in graph.products.variant_files],
+        directory(f"{VARIANT}/emulator"),
     log:
-        TASK / "analyse.log",
+        f"{FINAL}/logs/analyse_{{variant}}.log",
     conda:
         "../../envs/report.yaml"
     resources:
-        mem_mb=growing("analyse", "mem_mb"),
-        runtime=growing("analyse", "runtime"),
+        mem_mb=graph.growing("analyse", "mem_mb"),
+        runtime=graph.growing("analyse", "runtime"),
     params:
-        galcal=GALCAL,
+        galcal=graph.command,
     shell:
-        "{params.galcal} analyse {wildcards.task} &> {log:q}"
+        "{params.galcal} analyse final --variant={wildcards.variant:q} &> {log:q}"
 
 
-rule figures:
-    """Draw every figure, and write the summary and the report."""
+rule summarise:
+    """Write summary.json, and the tables for a paper."""
     input:
-        waits_for("figures"),
+        [f"{STUDY}/variants/{variant}/result.json" for variant in graph.products.variants],
     output:
-        report(directory(TASK / "site"), patterns=["figures/{name}.png"], category="Figures"),
+        f"{STUDY}/summary.json",
+        [report(table, category="Tables") for table in graph.files(graph.products.tables)],
     log:
-        TASK / "figures.log",
+        f"{FINAL}/logs/summarise.log",
     localrule: True
     conda:
         "../../envs/report.yaml"
-    resources:
-        mem_mb=2000,
-        runtime=30,
     params:
-        galcal=GALCAL,
+        galcal=graph.command,
     shell:
-        "{params.galcal} figures {wildcards.task} &> {log:q}"
+        "{params.galcal} summarise final &> {log:q}"
 
 
-rule publish:
-    """Copy the results to the study's folder."""
+for family in graph.products.figures:
+
+    rule:
+        """Draw one family of figures."""
+        name:
+            f"plot_{family}"
+        input:
+            f"{STUDY}/summary.json",
+            graph.finished,
+        output:
+            [
+                report(path, category="Figures") if path.endswith(".png") else path
+                for path in graph.files(graph.products.figure_files(family))
+            ],
+        log:
+            f"{FINAL}/logs/plot_{family}.log",
+        localrule: True
+        conda:
+            "../../envs/report.yaml"
+        params:
+            galcal=graph.command,
+            family=family,
+        shell:
+            "{params.galcal} plot final --part {params.family} &> {log:q}"
+
+
+rule write_report:
+    """Write the one page to open."""
     input:
-        final_file("site"),
+        graph.files(graph.products.all_figure_files()),
     output:
-        summary=f"{STUDY_FOLDER}/summary.json",
-        report=f"{STUDY_FOLDER}/report.html",
+        f"{STUDY}/report.html",
     log:
-        f"{STUDY_FOLDER}/.publish.log",
+        f"{FINAL}/logs/page.log",
     localrule: True
-    conda:
-        "../../envs/core.yaml"
-    resources:
-        mem_mb=2000,
-        runtime=30,
-    params:
-        galcal=GALCAL,
-        task=task_of_input,
-    shell:
-        "{params.galcal} publish {params.task} &> {log:q}"
-
-
-rule repeat_optimisations:
-    """Test the optimiser on the emulator."""
-    input:
-        waits_for("validation"),
-    output:
-        directory(TASK / "validation"),
-    log:
-        TASK / "validation.log",
     conda:
         "../../envs/report.yaml"
-    resources:
-        mem_mb=growing("analyse", "mem_mb"),
-        runtime=growing("analyse", "runtime"),
     params:
-        galcal=GALCAL,
+        galcal=graph.command,
     shell:
-        "{params.galcal} validation {wildcards.task} &> {log:q}"
-
-
-rule vary_emulator:
-    """Train emulators on fewer runs, and of other kinds and sizes."""
-    output:
-        directory(TASK / "learning"),
-    log:
-        TASK / "learning.log",
-    conda:
-        "../../envs/train.yaml"
-    resources:
-        mem_mb=growing("train", "mem_mb"),
-        runtime=growing("train", "runtime"),
-    params:
-        galcal=GALCAL,
-    shell:
-        "{params.galcal} learning {wildcards.task} &> {log:q}"
-
-
-rule publish_extra:
-    """Copy an optional target's figures to the study's folder."""
-    input:
-        extra_figures,
-    output:
-        directory(f"{STUDY_FOLDER}/extras/{{stage,validation|learning}}"),
-    log:
-        f"{STUDY_FOLDER}/.{{stage}}.log",
-    localrule: True
-    conda:
-        "../../envs/core.yaml"
-    resources:
-        mem_mb=100,
-        runtime=5,
-    shell:
-        "mkdir -p {output:q} && find {input:q} -type f -not -name '.*' "
-        "-exec cp {{}} {output:q} ';' 2> {log:q}"
+        "{params.galcal} page final &> {log:q}"

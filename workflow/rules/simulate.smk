@@ -1,76 +1,94 @@
-# Make the missing runs. They go to the store; Snakemake owns only receipts.
+# Make a round's runs. They go to the store; Snakemake owns only receipts.
 
 
 rule design:
-    """Enter the planned design in the ledger."""
+    """List the round's points: a design, a wave, steps of the optimiser, or verification."""
+    input:
+        graph.nothing,
     output:
-        touch(TASK / "design.done"),
+        f"{ROUND}/points.csv",
     log:
-        TASK / "design.log",
+        f"{ROUND}/logs/design.log",
     localrule: True
     conda:
         "../../envs/core.yaml"
-    resources:
-        mem_mb=2000,
-        runtime=30,
     params:
-        galcal=GALCAL,
+        galcal=graph.command,
     shell:
-        "{params.galcal} design {wildcards.task} &> {log:q}"
+        "{params.galcal} design {wildcards.round} &> {log:q}"
 
 
 rule trees:
-    """Build the merger trees that all runs of the built-in model share."""
+    """Build the merger trees that the built-in model's runs share."""
+    input:
+        ancient(f"{ROUND}/points.csv"),
     output:
-        touch(TASK / "trees.done"),
+        touch(f"{ROUND}/prepared/{{part}}.done"),
     log:
-        TASK / "trees.log",
+        f"{ROUND}/logs/prepare_{{part}}.log",
     conda:
         "../../envs/simulate.yaml"
     resources:
-        mem_mb=growing("trees", "mem_mb"),
-        runtime=growing("trees", "runtime"),
+        mem_mb=graph.growing("trees", "mem_mb"),
+        runtime=graph.growing("trees", "runtime"),
     params:
-        galcal=GALCAL,
+        galcal=graph.command,
     shell:
-        "{params.galcal} trees {wildcards.task} &> {log:q}"
+        "{params.galcal} prepare {wildcards.round} --part {wildcards.part} &> {log:q}"
 
 
 rule simulate:
-    """Run one point at one snapshot, or `batch` of them: design, search or confirmation."""
+    """Run one point at one snapshot, or a `batch` of them."""
     input:
-        waits_for("simulate"),
+        ancient(graph.before_runs),
     output:
-        touch(TASK / "simulate/{index}.done"),
+        touch(f"{ROUND}/runs/{{part}}.done"),
     log:
-        TASK / "simulate/{index}.log",
+        f"{ROUND}/logs/simulate_{{part}}.log",
     conda:
         "../../envs/simulate.yaml"
-    threads: planned("threads")
+    threads: graph.threads
     resources:
-        mem_mb=growing("simulate", "mem_mb"),
-        runtime=growing("simulate", "runtime"),
+        mem_mb=graph.growing("simulate", "mem_mb"),
+        runtime=graph.growing("simulate", "runtime"),
     params:
-        galcal=GALCAL,
+        galcal=graph.command,
     shell:
-        "{params.galcal} simulate {wildcards.task} --index {wildcards.index} --threads {threads} &> {log:q}"
+        "{params.galcal} simulate {wildcards.round} --part {wildcards.part} --threads {threads} &> {log:q}"
 
 
-checkpoint gather:
-    """Turn stored runs into observables."""
+rule gather:
+    """Turn all stored runs so far into observables."""
     input:
-        simulations,
+        ancient(graph.simulations),
     output:
-        touch(TASK / "gather.done"),
+        f"{ROUND}/table.h5",
     log:
-        TASK / "gather.log",
+        f"{ROUND}/logs/gather.log",
     localrule: True
+    retries: 0
     conda:
         "../../envs/core.yaml"
-    resources:
-        mem_mb=2000,
-        runtime=30,
     params:
-        galcal=GALCAL,
+        galcal=graph.command,
     shell:
-        "{params.galcal} gather {wildcards.task} &> {log:q}"
+        "{params.galcal} gather {wildcards.round} &> {log:q}"
+
+
+checkpoint recheck:
+    """After an edit near the model, repeat a stored run to see whether the model has changed."""
+    input:
+        graph.nothing,
+    output:
+        f"{ROUND}/recheck.json",
+    log:
+        f"{ROUND}/logs/recheck.log",
+    conda:
+        "../../envs/simulate.yaml"
+    resources:
+        mem_mb=graph.growing("simulate", "mem_mb"),
+        runtime=graph.growing("simulate", "runtime"),
+    params:
+        galcal=graph.command,
+    shell:
+        "{params.galcal} recheck {wildcards.round} &> {log:q}"

@@ -1,1 +1,1 @@
-"""The one loop: what must happen next, and the jobs that do it."""
+"""From the study file and the store to the next round, and the making of its runs."""

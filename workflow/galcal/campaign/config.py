@@ -1,5 +1,6 @@
 """config/config.yaml and `--config`: which study to run, and the settings of the site."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,12 @@ from galcal.settings import Settings
 
 
 class Resources(Settings):
-    mem_mb: int | None = Field(None, ge=1, description="Memory; for `simulate`, per thread.")
-    runtime: int | None = Field(None, ge=1, description="Minutes; for `simulate`, per run.")
+    mem_mb: int | None = Field(
+        None, ge=1, description="Memory; for `simulate`, per thread, in place of what was measured."
+    )
+    runtime: int | None = Field(
+        None, ge=1, description="Minutes; for `simulate`, per run, likewise."
+    )
     threads: int | None = Field(None, ge=1, description="Most threads of a `simulate` job.")
 
 
@@ -28,7 +33,9 @@ class Config(Settings):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     study: str = Field("halpha", description="A shipped study's name, or a study file's path.")
-    results: str = Field("results", pattern=r"^[^{}]+$", description="Where all is written.")
+    results: str = Field(
+        "results", pattern=r"^[^{}<>]+$", description="Where all is written. `$USER` is filled in."
+    )
     batch: int | None = Field(None, ge=1, description="Replaces the study's `batch`.")
     resources: RuleResources = Field(
         default_factory=RuleResources, description="For the first attempt of each rule."
@@ -39,4 +46,4 @@ class Config(Settings):
 
     @property
     def results_path(self) -> Path:
-        return Path(self.results).expanduser()
+        return Path(os.path.expandvars(self.results)).expanduser()

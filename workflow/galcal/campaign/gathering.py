@@ -1,96 +1,112 @@
 """Turn stored runs into each variant's table of observables, reading only the new ones."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from galcal.arrays import Array
+from galcal.campaign.calibration import Calibration
+from galcal.campaign.level import Level
 from galcal.campaign.points import Point
 from galcal.campaign.standing import Standing
 from galcal.campaign.table import RunTable, read_tables
-from galcal.errors import ModelFailure
-from galcal.problem.statistics.observables import Binned, Interpolated
-from galcal.store.reading import read_snapshots
-from galcal.store.runfile import DamagedRun
+from galcal.errors import DamagedFile, ModelFailure
+from galcal.problem.statistics.observables import Binned, Interpolated, Snapshots, imported_measure
+from galcal.store.imports import stream_import
 
 
-class Row(NamedTuple):
-    y: Array
-    noise: Array
-    reason: str = ""
-    log: str = ""
-
-
-def gather(standing: Standing, folder: Path) -> tuple[dict[str, RunTable], list[DamagedRun]]:
-    """The tables of the points that are finished or failed. `folder` holds earlier tables."""
-    known: dict[str, Row] = {}
-    if earlier := sorted(folder.glob("*.h5"), key=lambda path: path.stat().st_mtime):
-        for old in read_tables(earlier[-1]).values():
-            known |= {old.signatures[i]: Row(old.y[i], old.noise[i]) for i in old.rows()}
-    reader, tables, damaged = _Reader(standing), {}, []
-    for calibration in standing.calibrations:
-        points = [
-            p
-            for p in standing.members(calibration)
-            if p.curves or not standing.progress[p.id].missing
-        ]
-        signatures = [standing.signature(point) for point in points]
-        for point, signature in zip(points, signatures, strict=True):
-            failed = point.curves is None and standing.progress[point.id].failed
-            try:
-                if failed or signature not in known:
-                    known[signature] = reader.row(point)
-            except DamagedRun as error:
-                known[signature] = reader.failure(str(error))
-                damaged.append(error)
-        rows = [known[signature] for signature in signatures]
-        names = calibration.space.names
-        tables[calibration.variant] = RunTable(
-            ids=np.array([point.id for point in points]),
-            signatures=np.array(signatures),
-            roles=np.array([point.role for point in points], object),
-            reasons=np.array([row.reason for row in rows], object),
-            logs=np.array([row.log for row in rows], object),
-            rounds=np.array([point.round for point in points]),
-            values=np.array([[p.parameters.get(name, np.nan) for name in names] for p in points]),
-            y=np.array([row.y for row in rows]),
-            noise=np.array([row.noise for row in rows]),
-        )
-    return tables, damaged
-
-
-class _Reader:
-    def __init__(self, standing: Standing) -> None:
+class Gatherer:
+    def __init__(self, standing: Standing, earlier: Path | None) -> None:
+        """`earlier` is a table made from the same data, whose rows can be used again."""
         self._standing, self._setup = standing, standing.setup
-        observations = self._setup.plan.observations
-        self._bins = sum(len(data.x) for data in observations.values())
-        self._curves = [Interpolated(name, data) for name, data in observations.items()]
-        self._needs = self._setup.needs()
-        self._wanted: dict[float, Collection[str]] = {}
-        binned = [m for m in self._setup.measures.values() if isinstance(m, Binned)]
-        for redshift in self._setup.study.snapshots:
-            tables = {measure.table for measure in binned if redshift in measure.redshifts}
-            if tables or self._setup.gives_curves:
-                self._wanted[redshift] = tables
+        self._wanted = [_wanted(level) for level in self._setup.levels]
+        self._known: dict[str, tuple[RunTable, int]] = {}
+        self.damaged: dict[Path, DamagedFile] = {}
+        with suppress(DamagedFile):
+            for table in read_tables(earlier).values() if earlier else ():
+                self._learn(table)
 
-    def row(self, point: Point) -> Row:
-        store = self._setup.store
-        try:
-            if point.curves is not None:
-                parts = [measure({0.0: point.curves}) for measure in self._curves]
-            elif (state := self._standing.progress[point.id]).failed:
-                reason, log = store.failure(state.failures[0])
-                return self.failure(reason, str(log.relative_to(self._setup.results)))
+    def tables(self) -> dict[str, RunTable]:
+        return {each.variant: self._table(each) for each in self._standing.calibrations}
+
+    def _table(self, calibration: Calibration) -> RunTable:
+        points = self._standing.members(calibration)
+        shape = len(points), sum(len(data.x) for data in self._setup.plan.observations.values())
+
+        def column(name: str, kind: type) -> Array:
+            return np.array([getattr(point, name) for point in points], kind)
+
+        table = RunTable(
+            ids=column("id", object),
+            signatures=np.array([self._standing.signature(point) for point in points], object),
+            roles=column("role", object),
+            reasons=np.full(len(points), "", object),
+            logs=np.full(len(points), "", object),
+            rounds=column("round", int),
+            replicates=column("replicate", int),
+            cheap=column("cheap", bool),
+            seconds=np.zeros(len(points)),
+            values=calibration.values(points),
+            y=np.full(shape, np.nan),
+            noise=np.zeros(shape),
+        )
+        imported: dict[str, dict[int, int]] = {}
+        for row, point in enumerate(points):
+            if known := self._known.get(table.signatures[row]):
+                for name in ("y", "noise", "seconds"):
+                    getattr(table, name)[row] = getattr(known[0], name)[known[1]]
+            elif point.imported:
+                imported.setdefault(point.imported[0], {})[point.imported[1]] = row
             else:
-                snapshots = read_snapshots(store, state.finished, self._needs, self._wanted)
-                parts = [measure(snapshots) for measure in self._setup.measures.values()]
-        except ModelFailure as failure:
-            return self.failure(str(failure))
-        y, noise = (np.concatenate(values) for values in zip(*parts, strict=True))
-        return Row(y, noise) if np.isfinite(y).all() else self.failure("the output is not finite")
+                self._read(point, table, row)
+        measures = [imported_measure(data) for data in self._setup.plan.observations.values()]
+        for source, rows in imported.items():
+            for position, curves in enumerate(stream_import(self._setup.store.import_path(source))):
+                if position in rows:
+                    _fill(table, rows[position], measures, {0.0: curves})
+        self._learn(table)
+        return table
 
-    def failure(self, reason: str, log: str = "") -> Row:
-        nothing = np.full(self._bins, np.nan)
-        return Row(nothing, nothing, reason or "unknown", log)
+    def _learn(self, table: RunTable) -> None:
+        self._known |= {table.signatures[i]: (table, i) for i in np.flatnonzero(table.finished)}
+
+    def _read(self, point: Point, table: RunTable, row: int) -> None:
+        store, state = self._setup.store, self._standing.progress[point.key]
+        if state.failed:
+            failure = store.failure(state.failures[0])
+            table.reasons[row], table.seconds[row] = failure["reason"], failure.get("seconds", 0)
+            table.logs[row] = str(failure["log"].relative_to(self._setup.results))
+        elif not state.missing:
+            needs = self._standing.needs(point.replicate, point.cheap)
+            try:
+                run, table.seconds[row] = store.read(
+                    state.finished, needs, self._wanted[point.cheap]
+                )
+            except DamagedFile as error:
+                self.damaged[error.path] = error
+            else:
+                _fill(table, row, self._setup.levels[point.cheap].measures.values(), run)
+
+
+def _wanted(level: Level) -> Mapping[float, Collection[str]]:
+    """The tables to read at each snapshot."""
+    wanted: dict[float, set[str]] = {redshift: set() for redshift in level.plan.study.snapshots}
+    for name, measure in level.measures.items():
+        for redshift in measure.redshifts if isinstance(measure, Binned) else ():
+            wanted[redshift] |= level.plan.observations[name].tables().keys()
+    return wanted
+
+
+def _fill(
+    table: RunTable, row: int, measures: Iterable[Binned | Interpolated], run: Snapshots
+) -> None:
+    try:
+        y, noise = np.concatenate([measure(run) for measure in measures], axis=1)
+        if not np.isfinite(y).all():
+            raise ModelFailure("the output is not finite")
+    except ModelFailure as failure:
+        table.reasons[row] = str(failure)
+    else:
+        table.y[row], table.noise[row] = y, noise

@@ -1,199 +1,124 @@
-"""Read the parameters and outputs of runs made elsewhere, by run name."""
+"""Read the parameters and outputs of runs made elsewhere from plain tables, by run name."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from itertools import islice
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO
 
 import numpy as np
 
 from galcal.arrays import Array
 from galcal.errors import InputError
-from galcal.models.galform.text_tables import (
-    read_luminosity_functions,
-    read_redshift_distribution,
-)
 from galcal.problem.statistics.curves import Curves, split_curves
-from galcal.tabular import MAX_PREAMBLE_LINES
+from galcal.store.imports import Design
+from galcal.tabular.blocks import Block, LongTable
+from galcal.tabular.cells import is_number
 
-if TYPE_CHECKING:
-    import pandas as pd
+_ROW = np.dtype([("run", "i4"), ("dataset", "i4"), ("line", "i4"), ("x", "f8"), ("y", "f8")])
+_BYTES_AT_ONCE = 10_000_000
+"""Of the table's text: the runs are put in order in groups of about this size."""
+_NOT_A_PARAMETER = "Use --ignore-columns for a column that is not a parameter."
 
-MAX_BYTES = 4_000_000_000
-_WILDCARDS = {"{run}": "(?P<run>[^/]+)", "**/": "(?:[^/]+/)*", "*": "[^/]*", "?": "[^/]"}
 
-
-def read_parameters(
-    path: Path, run_column: str, ignore: Collection[str]
-) -> tuple[list[str], dict[str, Array]]:
-    """The parameters' names, sorted, and each run's values."""
-    table = _read_frame(path, text=[run_column], others=ignore)
-    names = sorted(set(table.columns) - {"", run_column, *ignore})
+def read_parameters(path: Path, run_column: str, ignore: Collection[str]) -> Design:
+    """Runs and parameters, each sorted by name."""
+    table = _with_columns(path, [run_column, *ignore])
+    others = {table.top.position(column) for column in (run_column, *ignore)}
+    names = sorted(n for i, n in enumerate(table.top.header or ()) if n and i not in others)
     if not names:
         raise InputError(f"{path} has no column of parameters.")
-    values = np.column_stack([_numbers(table[name]) for name in names])
-    for row, column in np.argwhere(~np.isfinite(values)):
-        raise InputError(
-            f"{path}, line {table.index[row]}: {names[column]} has no finite value. "
-            "Use --ignore-columns for a column that is not a parameter."
-        )
+    for name in names:
+        if not any(map(is_number, table.top.text(name))):
+            raise InputError(f"{path}: {name} holds no numbers. {_NOT_A_PARAMETER}")
     lines: dict[str, int] = {}
-    for line, run in table[run_column].str.strip().items():
-        if not run:
-            raise InputError(f"{path}, line {line}: the run has no name.")
-        if lines.setdefault(run, line) != line:
-            raise InputError(f"{path}, line {line}: run '{run}' is also on line {lines[run]}.")
-    return names, dict(zip(lines, values, strict=True))
-
-
-def read_plain_outputs(path: Path) -> dict[str, Curves]:
-    """A table of run, dataset, x and y."""
-    table = _read_frame(path, text=["run", "dataset"], others=["x", "y"])
-    (runs, run_names), (datasets, dataset_names) = map(_coded, (table["run"], table["dataset"]))
-    labels = runs * len(dataset_names) + datasets
-
-    def locate(row: int) -> str:
-        return f"{path}, line {table.index[row]}, run '{table['run'].iloc[row]}'"
-
-    x, y = _numbers(table["x"]), _numbers(table["y"])
-    outputs: dict[str, Curves] = defaultdict(dict)
-    for label, curve in split_curves(labels, x, y, locate).items():
-        run, dataset = divmod(label, len(dataset_names))
-        outputs[run_names[run]][dataset_names[dataset]] = curve
-    return outputs
-
-
-def _coded(cells: "pd.Series") -> tuple[Array, list[str]]:
-    """The distinct names, without outer spaces, and each cell's position among them."""
-    codes, written = cells.factorize(use_na_sentinel=False)
-    names, merged = np.unique([str(name).strip() for name in written], return_inverse=True)
-    return merged[codes], names.tolist()
-
-
-def _read_frame(path: Path, text: Sequence[str], others: Collection[str]) -> "pd.DataFrame":
-    """The rows below the header that names these columns, indexed by line number.
-
-    There can be millions, which is beyond study/tabular.py.
-    """
-    import pandas as pd
-
-    if not path.is_file():
-        raise InputError(f"{path}: no such file.")
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is larger than the limit of {MAX_BYTES / 1e9:g} GB.")
-    with path.open(encoding="utf-8-sig", errors="replace") as lines:
-        above, separator, header = _find_header(path, lines, [*text, *others])
-        lines.seek(0)
-        starts = (line.lstrip(' \t,;"\n')[:1] for line in islice(lines, above, None))
-        is_data = np.fromiter((start not in ("", "#") for start in starts), bool)
-    if not is_data.any():
-        raise InputError(f"{path} has no rows of numbers.")
-    try:
-        table = pd.read_csv(
-            path,
-            sep=separator,
-            skiprows=[*range(above), *(np.flatnonzero(~is_data) + above)],
-            header=None,
-            dtype={header.index(column): object for column in text},
-            keep_default_na=False,
-            skipinitialspace=True,
-            low_memory=False,
-            encoding_errors="replace",
-        )
-        return table.set_axis(header, axis=1).set_axis(np.flatnonzero(is_data) + above + 1)
-    except ValueError as error:
-        raise InputError(f"{path} is not a table: {str(error).strip()}") from None
-
-
-def _find_header(
-    path: Path, lines: Iterable[str], columns: Sequence[str]
-) -> tuple[int, str, list[str]]:
-    """The header's line number, the separator, and the names, with `columns` spelt as given."""
-    spelling = {column.lower(): column for column in columns}
-    found = None
-    for number, line in enumerate(islice(lines, MAX_PREAMBLE_LINES), 1):
-        separator = next((mark for mark in ",;\t" if mark in line), r"\s+")
-        cells = [cell.strip(' "') for cell in re.split(separator, line.strip("# \n"))]
-        names = [spelling.get(cell.lower(), cell) for cell in cells]
-        if set(columns) <= set(names):
-            found = number, separator, names
-        if found and line.strip() and not line.startswith("#"):  # else a later line may be it
-            break
-    if not found:
-        raise InputError(f"{path} has no header with the columns {', '.join(columns)}.")
-    for name, count in Counter(filter(None, found[2])).items():
-        if count > 1:
-            raise InputError(f"{path}, line {found[0]}: {count} columns are named '{name}'.")
-    return found
-
-
-def _numbers(cells: "pd.Series") -> Array:
-    """NaN for what is not a number. Fortran's 1.0D-3 is one."""
-    import pandas as pd
-
-    if not pd.api.types.is_numeric_dtype(cells):
-        cells = pd.to_numeric(cells.astype(str).str.lower().str.replace("d", "e"), errors="coerce")
-    return cells.to_numpy(float)
-
-
-def read_galform_outputs(
-    folder: Path,
-    *,
-    bands: dict[str, int],
-    lf_files: str,
-    flux_limit: float | None,
-    dndz_files: str,
-) -> dict[str, Curves]:
-    """`bands` maps data set names to positions in `gal.lf`. Subvolumes are averaged."""
-    if not bands and flux_limit is None:
-        raise InputError(
-            f"{folder} is a folder, so say what to read from GALFORM's tables: "
-            "--k-band, --r-band or --flux-limit."
-        )
-    outputs: dict[str, Curves] = defaultdict(dict)
-    for run, paths in _files_by_run(folder, lf_files).items() if bands else ():
-        by_file = [read_luminosity_functions(path, bands.values()) for path in paths]
-        for name, curves in zip(bands, zip(*by_file, strict=True), strict=True):
-            outputs[run][name] = _mean(paths, curves)
-    if flux_limit is not None:
-        for run, paths in _files_by_run(folder, dndz_files).items():
-            distributions = [read_redshift_distribution(path, flux_limit) for path in paths]
-            outputs[run]["halpha_dndz"] = _mean(paths, distributions)
-    return outputs
-
-
-def _files_by_run(folder: Path, pattern: str) -> dict[str, list[Path]]:
-    if pattern.count("{run}") != 1 or Path(pattern).is_absolute():
-        raise InputError(f"The pattern '{pattern}' must be relative, and hold {{run}} once.")
-    pattern = Path(pattern).as_posix()
-    pieces = re.split("(" + "|".join(map(re.escape, _WILDCARDS)) + ")", pattern)
-    matcher = re.compile("".join(_WILDCARDS.get(piece, re.escape(piece)) for piece in pieces))
-    found = defaultdict(list)
-    for path in sorted(folder.glob(re.sub(r"\*?\{run\}\*?", "*", pattern))):
-        if path.is_file() and (match := matcher.fullmatch(path.relative_to(folder).as_posix())):
-            found[match["run"]].append(path)
-    if not found:
-        raise InputError(f"{folder} has no file like '{pattern}'.")
-    for run, paths in found.items():
-        # Only subvolumes may be averaged: not snapshots, dust variants or counts of other lines.
-        kinds = {re.sub(r"ivol_?\d+", "ivol", str(path)): path for path in paths}
-        if len(kinds) > 1:
-            first, second, *_ = kinds.values()
+    values = []
+    for block in table.blocks([run_column], names):
+        for row, column in np.argwhere(~np.isfinite(block.numbers)):
             raise InputError(
-                f"Run '{run}' has files that differ by more than the ivol number: {first} and "
-                f"{second}. Narrow the pattern '{pattern}'."
+                f"{path}, line {block.lines[row]}: {names[column]} has no finite value. "
+                + _NOT_A_PARAMETER
             )
-    return found
+        codes, runs = block.names[0]
+        for line, code in zip(block.lines.tolist(), codes.tolist(), strict=True):
+            if not (run := runs[code]):
+                raise InputError(f"{path}, line {line}: the run has no name.")
+            if lines.setdefault(run, line) != line:
+                raise InputError(f"{path}, line {line}: run '{run}' is also on line {lines[run]}.")
+        values.append(block.numbers)
+    order = np.argsort(np.array(list(lines), dtype=object))
+    return Design(sorted(lines), names, np.concatenate(values)[order])
 
 
-def _mean(paths: Sequence[Path], curves: Sequence[Array]) -> Array:
-    """Each of GALFORM's files is normalised to its own subvolume."""
-    for path, curve in zip(paths, curves, strict=True):
-        if not np.array_equal(curve[0], curves[0][0], equal_nan=True):
-            raise InputError(f"{path} and {paths[0]} have different bins. Is one cut short?")
-    x, y = np.concatenate(curves, axis=1)
-    files = np.repeat(np.arange(len(paths)), curves[0].shape[1])
-    ordered = list(split_curves(files, x, y, lambda row: str(paths[files[row]])).values())
-    return np.array([ordered[0][0], np.mean([curve[1] for curve in ordered], axis=0)])
+def _with_columns(path: Path, columns: Sequence[str]) -> LongTable:
+    table = LongTable(path)
+    if not all(map(table.top.has, columns)):
+        raise InputError(f"{path} has no header with the columns {', '.join(columns)}.")
+    return table
+
+
+class PlainOutputs:
+    """A table of run, dataset, x and y, in any order and of any size.
+
+    Its rows are sorted by run a block at a time into `scratch`, and come back a group of runs at
+    a time, so that memory does not grow with the table.
+    """
+
+    def __init__(self, path: Path, runs: Sequence[str], scratch: IO[bytes]) -> None:
+        self._path, self._runs, self._scratch = path, runs, scratch
+        self._numbers = {run: number for number, run in enumerate(runs)}
+        self._datasets: dict[str, int] = {}
+        groups = min(len(runs), path.stat().st_size // _BYTES_AT_ONCE + 1)
+        self._group_starts = np.arange(groups + 1) * len(runs) // groups
+        self._offsets: list[Array] = []
+        """For each block, where each group's rows start in `scratch`."""
+        self.holders: dict[str, set[str]] = defaultdict(set)
+        """The runs that have each data set."""
+        table = _with_columns(path, ["run", "dataset", "x", "y"])
+        for block in table.blocks(["run", "dataset"], ["x", "y"]):
+            self._spill(block)
+
+    def curves(self, runs: Sequence[str]) -> Iterator[Curves]:
+        """Of these runs, which are sorted."""
+        wanted = np.array([self._numbers[run] for run in runs])
+        datasets = list(self._datasets)
+        for group in range(len(self._group_starts) - 1):
+            rows = self._rows_of(group)
+            rows = rows[np.isin(rows["run"], wanted)]
+            if not len(rows):
+                continue
+            labels = rows["run"].astype(int) * len(datasets) + rows["dataset"]
+            found: dict[int, Curves] = defaultdict(dict)
+            split = split_curves(labels, rows["x"], rows["y"], partial(self._locate, rows))
+            for label, curve in split.items():
+                found[label // len(datasets)][datasets[label % len(datasets)]] = curve
+            yield from found.values()
+
+    def _spill(self, block: Block) -> None:
+        (run_codes, runs), (dataset_codes, datasets) = block.names
+        if "" in datasets:
+            line = block.lines[dataset_codes == datasets.index("")][0]
+            raise InputError(f"{self._path}, line {line}: no data set is named.")
+        numbers = [self._numbers.get(run, -1) for run in runs]
+        for pair in np.unique(run_codes.astype(int) * len(datasets) + dataset_codes).tolist():
+            run, dataset = divmod(pair, len(datasets))
+            known = numbers[run] >= 0  # One string then serves all of a run's data sets.
+            self.holders[datasets[dataset]].add(self._runs[numbers[run]] if known else runs[run])
+        rows = np.empty(len(block.lines), _ROW)
+        rows["run"], rows["line"] = np.array(numbers)[run_codes], block.lines
+        own = [self._datasets.setdefault(name, len(self._datasets)) for name in datasets]
+        rows["dataset"], (rows["x"], rows["y"]) = np.array(own)[dataset_codes], block.numbers.T
+        rows = rows[np.argsort(rows["run"], kind="stable")]
+        starts = np.searchsorted(rows["run"], self._group_starts)
+        self._offsets.append(self._scratch.tell() + starts * _ROW.itemsize)
+        self._scratch.write(rows.tobytes())
+
+    def _rows_of(self, group: int) -> Array:
+        parts = []
+        for offsets in self._offsets:
+            self._scratch.seek(offsets[group])
+            parts.append(self._scratch.read(offsets[group + 1] - offsets[group]))
+        return np.frombuffer(b"".join(parts), _ROW)
+
+    def _locate(self, rows: Array, row: int) -> str:
+        return f"{self._path}, line {rows['line'][row]}, run '{self._runs[rows['run'][row]]}'"

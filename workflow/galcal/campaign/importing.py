@@ -1,14 +1,13 @@
 """Join the parameters and outputs of runs that were made elsewhere."""
 
+import tempfile
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-import numpy as np
-
-from galcal.campaign.import_tables import read_galform_outputs, read_parameters, read_plain_outputs
+from galcal.campaign.import_galform import GalformOutputs
+from galcal.campaign.import_tables import PlainOutputs, read_parameters
 from galcal.errors import InputError
-from galcal.problem.statistics.curves import Curves
-from galcal.store.imports import write_import
+from galcal.store.imports import Design, write_import
 
 
 def import_runs(
@@ -32,51 +31,47 @@ def import_runs(
     `k_lf` and `r_lf` (M_AB - 5 log10 h; h^3 Mpc^-3 mag^-1) from the given positions in `idband`,
     counted from 1, and `halpha_dndz` (z; deg^-2) above `flux_limit` in erg/s/cm^2.
     """
-    names, values = read_parameters(parameters, run_column, ignore_columns)
+    design = read_parameters(parameters, run_column, ignore_columns)
     bands = {name: band for name, band in (("k_lf", k_band), ("r_lf", r_band)) if band is not None}
-    if outputs.is_dir():
-        curves = read_galform_outputs(
-            outputs, bands=bands, lf_files=lf_files, flux_limit=flux_limit, dndz_files=dndz_files
-        )
-    elif not outputs.is_file():
-        raise InputError(f"{outputs}: no such file or folder.")
-    elif bands or flux_limit is not None:
-        raise InputError(f"{outputs} is a plain table, so bands and a flux limit do not apply.")
-    else:
-        curves = read_plain_outputs(outputs)
-    runs = _matched(values.keys(), curves, parameters, outputs, skip_unmatched)
-    datasets = sorted(curves[runs[0]])
-    ordered = [curves[run][dataset] for run in runs for dataset in datasets]
-    content = {
-        "runs": np.array(runs, dtype=object),
-        "parameter_names": np.array(names, dtype=object),
-        "datasets": np.array(datasets, dtype=object),
-        "parameters": np.array([values[run] for run in runs]),
-        "sizes": np.reshape([curve.shape[1] for curve in ordered], (len(runs), -1)),
-        "points": np.concatenate(ordered, axis=1),
-    }
-    write_import(destination, content, replace)
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    # Beside the result, as a cluster's /tmp may be small, or held in memory.
+    with tempfile.TemporaryFile(dir=destination.parent) as scratch:
+        source: GalformOutputs | PlainOutputs
+        if outputs.is_dir():
+            source = GalformOutputs(
+                outputs,
+                bands=bands,
+                lf_files=lf_files,
+                flux_limit=flux_limit,
+                dndz_files=dndz_files,
+            )
+        elif not outputs.is_file():
+            raise InputError(f"{outputs}: no such file or folder.")
+        elif bands or flux_limit is not None:
+            raise InputError(f"{outputs} is a plain table, so bands and a flux limit do not apply.")
+        else:
+            source = PlainOutputs(outputs, design.runs, scratch)
+        runs = _matched(set(design.runs), source.holders, parameters, outputs, skip_unmatched)
+        datasets = sorted(name for name, held in source.holders.items() if runs[0] in held)
+        rows = {run: row for row, run in enumerate(design.runs)}
+        kept = Design(runs, design.parameter_names, design.values[[rows[run] for run in runs]])
+        write_import(destination, kept, datasets, source.curves(runs), replace)
     return len(runs)
 
 
 def _matched(
-    named: Collection[str],
-    curves: Mapping[str, Curves],
-    parameters: Path,
-    outputs: Path,
-    skip: bool,
+    named: set[str], holders: Mapping[str, set[str]], parameters: Path, outputs: Path, skip: bool
 ) -> list[str]:
     """The runs that have parameters and every data set."""
-    datasets = sorted(set().union(*(curves[run] for run in named if run in curves)))
+    written = set().union(*holders.values())
     gaps = {
-        f"are in {parameters} but not in {outputs}": set(named) - curves.keys(),
-        f"are in {outputs} but not in {parameters}": curves.keys() - set(named),
+        f"are in {parameters} but not in {outputs}": named - written,
+        f"are in {outputs} but not in {parameters}": written - named,
     }
-    for dataset in datasets:
-        gaps[f"lack the data set '{dataset}'"] = {
-            run for run in named if run in curves and dataset not in curves[run]
-        }
-    complete = sorted(set(named).difference(*gaps.values()))
+    for dataset, runs in sorted(holders.items()):
+        if not runs.isdisjoint(named):
+            gaps[f"lack the data set '{dataset}'"] = (named & written) - runs
+    complete = sorted(named.difference(*gaps.values()))
     problems = [
         f"{len(runs)} run(s) {gap}: {', '.join(map(repr, sorted(runs)[:5]))}"
         + (", ..." if len(runs) > 5 else ".")

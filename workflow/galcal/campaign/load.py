@@ -1,14 +1,14 @@
-"""Find and read a study file. Its paths become absolute."""
+"""Find and read a study. Its paths become absolute."""
 
 from pathlib import Path
 from typing import Any
 
 from galcal.campaign.config import Config
-from galcal.campaign.study import Study
-from galcal.document import SettingsType, read_yaml, validated
-from galcal.errors import InputError, suggest
+from galcal.campaign.study import Cheap, Study
+from galcal.document import anchored, validated
+from galcal.errors import InputError, located, suggest
 from galcal.home import HOME
-from galcal.models.galform.settings import GalformSettings
+from galcal.models.kinds import simulator_class
 
 RESERVED_NAMES = ("store", "work")
 
@@ -24,59 +24,54 @@ def find_study(name: str) -> Path:
     raise InputError(f"study: '{name}' is neither a file nor a known study. {suggest(name, named)}")
 
 
-def load_study(path: Path, config: Config) -> Study:
-    content = read_yaml(path)
+def load_study(content: dict[str, Any], path: Path, config: Config) -> tuple[Study, Cheap | None]:
+    """`content` is that of the file `path`."""
     folder = path.resolve().parent
-    content.setdefault("name", path.stem)
-    if isinstance(content["name"], int):
-        content["name"] = str(content["name"])
-    default_kind = "imported" if content.get("imports") else "builtin"
-    simulator = content.get("simulator") or {}
+    content = {"name": path.stem} | content | ({"batch": config.batch} if config.batch else {})
+    simulator, cheap = content.get("simulator") or {}, None
     if isinstance(simulator, str):
         simulator = {"kind": simulator}
     if isinstance(simulator, dict):
-        simulator = _with_context({"kind": default_kind} | simulator, folder, config)
-        if simulator["kind"] == "imported" and isinstance(content.setdefault("method", {}), dict):
-            content["method"].setdefault("runs", 0)
-    if config.batch:
-        content["batch"] = config.batch
+        simulator = {"kind": "imported" if content.get("imports") else "builtin"} | simulator
+        cheap = simulator.pop("cheap", None)
+        simulator = _completed(simulator, folder, config, f"{path}: simulator")
+        if simulator["kind"] == "imported" and isinstance(content.get("method", {}), dict):
+            content["method"] = {"runs": 0} | content.get("method", {})
     study = validated(Study, content | {"simulator": simulator}, path)
     if study.name.lower() in RESERVED_NAMES:
         raise InputError(f"{path}: name: '{study.name}' is a folder that all studies share.")
     shipped = _named("observations", "csv")
-    located = {}
-    for block in ("datasets", "comparisons"):
-        located[block] = {
-            name: _anchored(dataset, folder, shipped)
-            for name, dataset in getattr(study, block).items()
+    blocks = {
+        block: {
+            name: anchored(data, folder, shipped) for name, data in getattr(study, block).items()
         }
-    return study.model_copy(update=located | {"simulator": _anchored(study.simulator, folder)})
+        for block in ("datasets", "comparisons")
+    }
+    study = study.model_copy(update=blocks | {"simulator": anchored(study.simulator, folder)})
+    if cheap is None:
+        cheap = simulator_class(simulator["kind"]).usual_cheap(simulator)
+    return study, _cheap(cheap, simulator, path, config) if cheap else None
 
 
-def _with_context(simulator: dict[str, Any], folder: Path, config: Config) -> dict[str, Any]:
-    if simulator["kind"] == "command":
-        return simulator | {"study_dir": folder}
-    if simulator["kind"] == "galform":
-        given = {"kind": "galform"} | (config.galform or {})
-        site = _anchored(validated(GalformSettings, given, "config: galform"), Path.cwd())
-        return site.model_dump(include=set(given)) | simulator
-    return simulator
+def _completed(given: dict[str, Any], folder: Path, config: Config, where: str) -> dict[str, Any]:
+    with located(f"{where}.kind"):
+        kind = simulator_class(given["kind"])
+    return kind.complete(given, folder, config.model_dump())
+
+
+def _cheap(given: Any, full: dict[str, Any], path: Path, config: Config) -> Cheap:
+    """Its settings are laid over the full model's, unless it is of another kind."""
+    where, folder = f"{path}: simulator.cheap", path.resolve().parent
+    if not isinstance(given, dict):
+        raise InputError(f"{where}: write the settings that differ, or `false` for none.")
+    own = {key: value for key, value in given.items() if key != "cost"}
+    if own.get("kind", full["kind"]) == full["kind"]:
+        own = {key: value for key, value in full.items() if key != "min_subvolumes"} | own
+    block = {"simulator": _completed(own, folder, config, where), "cost": given.get("cost")}
+    cheap = validated(Cheap, block, where)
+    return cheap.model_copy(update={"simulator": anchored(cheap.simulator, folder)})
 
 
 def _named(kind: str, suffix: str) -> dict[str, Path]:
     folders = (HOME / "config" / kind, Path("config", kind))
     return {path.stem: path for folder in folders for path in sorted(folder.glob(f"*.{suffix}"))}
-
-
-def _anchored(
-    settings: SettingsType, folder: Path, named: dict[str, Path] | None = None
-) -> SettingsType:
-    def anchor(value: Any) -> Any:
-        if isinstance(value, list):
-            return [anchor(item) for item in value]
-        if not isinstance(value, Path):
-            return value
-        path = folder / value.expanduser()
-        return path if path.is_file() else (named or {}).get(str(value), path).absolute()
-
-    return settings.model_copy(update={name: anchor(value) for name, value in settings})

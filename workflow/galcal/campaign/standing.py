@@ -1,13 +1,17 @@
 """Where a campaign stands, from its ledgers and the names of its stored runs."""
 
 from collections.abc import Sequence
+from functools import cache
+from typing import Any
 
 from galcal.campaign.calibration import Calibration
 from galcal.campaign.points import Point, fiducial_point
 from galcal.campaign.setup import Setup
-from galcal.errors import InputError
 from galcal.files import digest
-from galcal.store.store import progress
+from galcal.store.progress import Progress, progress
+
+Missing = list[tuple[Point, dict[float, list[int]]]]
+"""Points, with the subvolumes still to run at each redshift."""
 
 
 class Standing:
@@ -15,47 +19,45 @@ class Standing:
         self.setup = setup
         names = setup.study.variant_names()
         self.calibrations = calibrations or [Calibration(setup, name) for name in names]
-        self.fiducial = fiducial_point(setup)
-        everything = {i: p for each in self.calibrations for i, p in each.proposed.items()}
-        everything |= {self.fiducial.id: self.fiducial} if self.fiducial else {}
-        self.index = setup.store.index(everything)
+        self._fiducial = [point] if (point := fiducial_point(setup)) else []
+        proposed = [point for each in self.calibrations for point in each.proposed.values()]
+        self.index = setup.store.index(point.id for point in [*proposed, *self._fiducial])
         started = set(self.index)
         self.counted = {each.variant: each.counted(started) for each in self.calibrations}
-        self.points = {point.id: point for points in self.counted.values() for point in points}
+        own = [point for points in self.counted.values() for point in points]
+        self.points = {point.key: point for point in [*own, *self._fiducial]}
         """Every point that this study simulates."""
-        if self.fiducial:
-            self.points[self.fiducial.id] = self.fiducial
-        needs, snapshots = setup.needs(), setup.study.snapshots
-        self.progress = {i: progress(self.index[i], snapshots, needs) for i in self.points}
+        self.needs = cache(lambda replicate, cheap: setup.levels[cheap].needs(replicate))
+        self.progress: dict[tuple[str, int, bool], Progress] = {
+            key: progress(self.index[key[0]], setup.study.snapshots, self.needs(*key[1:]))
+            for key in self.points
+        }
 
-    def members(self, calibration: Calibration) -> list[Point]:
+    @property
+    def missing(self) -> Missing:
+        return [(self.points[key], s.missing) for key, s in self.progress.items() if s.missing]
+
+    def members(self, calibration: Calibration, *, fiducial: bool = True) -> list[Point]:
         """All of a variant's points, in the order of its table of runs."""
-        fiducial = [self.fiducial] if self.fiducial else []
-        return calibration.imported + self.counted[calibration.variant] + fiducial
+        last = self._fiducial if fiducial else []
+        return calibration.imported + self.counted[calibration.variant] + last
+
+    def seen(self, calibration: Calibration) -> list[Point]:
+        """Those that its posterior rests on."""
+        members = self.members(calibration, fiducial=False)
+        chosen = calibration.strategy.seen(calibration.outline(members))
+        return [point for point, is_seen in zip(members, chosen, strict=True) if is_seen]
 
     def signature(self, point: Point) -> str:
         """A hash of what a point's observables are made from, however it is spread over files."""
-        lost = [] if point.curves else [entry.name for entry in self.progress[point.id].failures]
-        subvolumes = len(self.setup.simulator.subvolumes)
-        return digest([point.id, self.setup.study.snapshots, subvolumes, lost])
+        if point.imported:
+            return point.id
+        state, subvolumes = self.progress[point.key], sorted(self.needs(*point.key[1:]).subvolumes)
+        lost = state.failed or [entry.name for entry in state.failures]
+        return digest([point.id, self.setup.study.snapshots, subvolumes, lost, bool(state.missing)])
 
-    def key(self) -> str:
-        """Names the table of runs."""
-        members = {
-            each.variant: [(self.signature(p), p.role, p.round) for p in self.members(each)]
-            for each in self.calibrations
-        }
-        return digest([members, self.setup.simulator.min_subvolumes])
-
-    def check_failures(self, *, abandoned: bool) -> None:
-        """Stop a campaign in which most runs fail."""
-        states = list(self.progress.values())
-        failed = [state for state in states if state.failed]
-        decided = not any(state.missing for state in states)
-        if abandoned or (decided and 2 * len(failed) > len(states)):
-            reason, log = self.setup.store.failure(failed[0].failures[0])
-            raise InputError(
-                f"Most runs fail: {len(failed)} of {sum(not s.missing for s in states)} so far. "
-                f"The first reason is: {reason} (see {log}). `galcal status` lists them all. "
-                "Mend the model, or narrow the ranges; `galcal retry` reopens failed runs."
-            )
+    def outcome(self) -> dict[str, Any]:
+        """Hashes of what became of all points, and of those that each posterior rests on."""
+        known = {p.key: self.signature(p) for each in self.calibrations for p in self.members(each)}
+        seen = {c.variant: digest([known[p.key] for p in self.seen(c)]) for c in self.calibrations}
+        return {"all": digest(list(known.values())), "seen": seen}

@@ -1,17 +1,18 @@
 """The study file."""
 
 import unicodedata
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, SerializeAsAny
 
+from galcal.errors import located
 from galcal.methods.settings import Method
-from galcal.models.builtin.settings import BuiltinSettings
-from galcal.models.command.settings import CommandSettings
-from galcal.models.galform.settings import GalformSettings
-from galcal.models.imported import ImportedSettings
+from galcal.methods.strategies.kinds import strategy_class
+from galcal.models.kinds import simulator_class
 from galcal.problem.data.dataset import Dataset
 from galcal.problem.parameter import Parameter
+from galcal.problem.statistics.defined import DefinedStatistic
 from galcal.problem.survey import Survey
 from galcal.problem.targets import ObjectiveSettings
 from galcal.settings import Override, Settings
@@ -22,16 +23,40 @@ MAIN_VARIANT = "main"
 
 
 def _folder_name(name: str) -> str:
-    unsafe = set(name) & set("/\\{}") or any(unicodedata.category(c) == "Cc" for c in name)
+    unsafe = set(name) & set("/\\{}<>") or any(unicodedata.category(c) == "Cc" for c in name)
     if unsafe or not 0 < len(name.encode()) <= 100 or name != name.strip() or name[0] == ".":
         raise ValueError(
-            f"{name!r} also names a file, so it needs 1 to 100 bytes, no slashes, braces or "
+            f"{name!r} also names a file, so it needs 1 to 100 bytes, no slashes, <>, braces or "
             "control characters, and no leading dot or outer space"
         )
     return name
 
 
-Name = Annotated[str, AfterValidator(_folder_name)]
+def _as_text(given: Any) -> Any:
+    return str(given) if isinstance(given, int) and not isinstance(given, bool) else given
+
+
+def _of_its_kind(schema_of: Callable[[object], type[Settings]], default: str) -> BeforeValidator:
+    """Validate a block by the schema that its `kind` selects."""
+
+    def validate(given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        with located("kind"):
+            schema = schema_of(given.get("kind", default))
+        return schema.model_validate(given)
+
+    return BeforeValidator(validate)
+
+
+Text = Annotated[str, BeforeValidator(_as_text)]
+Name = Annotated[Text, AfterValidator(_folder_name)]
+SimulatorSettings = Annotated[
+    SerializeAsAny[Settings], _of_its_kind(lambda kind: simulator_class(kind).schema, "builtin")
+]
+MethodSettings = Annotated[
+    SerializeAsAny[Method], _of_its_kind(lambda kind: strategy_class(kind).settings, "emulate")
+]
 Redshifts = Annotated[
     list[Annotated[float, Field(ge=0, le=30)]], Field(max_length=300), AfterValidator(sorted)
 ]
@@ -40,9 +65,11 @@ Redshifts = Annotated[
 class Variant(Settings):
     label: str | None = Field(None, description="Legend text.")
     parameters: dict[Name, Parameter | None] = Field(
-        {}, description="Replace the study's; `null` returns one to its fiducial value."
+        {},
+        max_length=MAX_PARAMETERS,
+        description="Replace the study's; `null` returns one to its fiducial value.",
     )
-    weights: dict[str, Annotated[float, Field(ge=0)]] = Field({}, description="By data set.")
+    weights: dict[Text, Annotated[float, Field(ge=0)]] = Field({}, description="By data set.")
     overrides: dict[str, Override] = Field({}, description="Added to the study's.")
 
 
@@ -56,14 +83,20 @@ class Validation(Settings):
     runs: int | None = Field(None, ge=4, le=2000, description="Of each; by default `method.runs`.")
 
 
-SimulatorSettings = BuiltinSettings | GalformSettings | CommandSettings | ImportedSettings
+class Cheap(Settings):
+    """A rough version of the model."""
+
+    simulator: SimulatorSettings
+    cost: float | None = Field(None, gt=0, lt=1)
 
 
 class Study(Settings):
     name: Name = Field(description="Folder under `results`; by default the file's name.")
     seed: int = Field(1, ge=0, lt=2**31, description="Of the design, emulator and sampler.")
-    simulator: SimulatorSettings = Field(discriminator="kind", description="By default `builtin`.")
-    snapshots: Redshifts = Field([0.0], min_length=1, description="Redshifts of each run.")
+    simulator: SimulatorSettings = Field(description="By default `builtin`.")
+    snapshots: Redshifts = Field(
+        [], description="Redshifts of each run; by default those that the data need."
+    )
     parameters: dict[Name, Parameter] = Field(
         max_length=MAX_PARAMETERS, description="Each `[low, high]`, a fixed number or a mapping."
     )
@@ -74,8 +107,11 @@ class Study(Settings):
     comparisons: dict[Name, Dataset] = Field(
         {}, max_length=MAX_ENTRIES, description="Data shown beside the best fits, never fitted."
     )
+    statistics: dict[Name, DefinedStatistic] = Field(
+        {}, max_length=MAX_ENTRIES, description="Further statistics of the model's catalogue."
+    )
     objective: ObjectiveSettings = Field(default_factory=ObjectiveSettings)
-    method: Method = Field(default_factory=Method)
+    method: MethodSettings = Field(default_factory=Method)
     variants: dict[Name, Variant] = Field(
         {}, max_length=20, description="Calibrations that share runs. The first is the headline."
     )
@@ -83,12 +119,14 @@ class Study(Settings):
     forecast_snapshots: Redshifts = Field(
         [], description="Further redshifts at which only the confirmed models are run."
     )
-    imports: list[Name] = Field([], description="Sets of runs taken in by `galcal import`.")
+    imports: list[Name] = Field(
+        [], max_length=MAX_ENTRIES, description="Sets of runs taken in by `galcal import`."
+    )
     batch: int | None = Field(
         None,
         ge=1,
         description="Runs (one point at one snapshot) in a job: by default 1, but an even share "
-        "for the built-in model.",
+        "of runs that take under a second.",
     )
     figures: FigureSettings = Field(default_factory=FigureSettings)
     validation: Validation = Field(default_factory=Validation)
@@ -109,5 +147,6 @@ class Study(Settings):
         return self.overrides | self.variant(variant).overrides
 
     def weights_of(self, variant: str) -> dict[str, float]:
+        """By entry of `datasets`."""
         weights = {name: self.datasets[name].weight for name in sorted(self.datasets)}
         return weights | self.variant(variant).weights

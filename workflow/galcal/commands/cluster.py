@@ -1,24 +1,24 @@
 """Check that a Snakemake profile will work on this site. No job is submitted."""
 
 import re
-import shutil
-import subprocess
 from collections.abc import Mapping
 from typing import Any
 
+from galcal.campaign.batches import job_resources
+from galcal.campaign.config import Config
+from galcal.campaign.setup import Setup
 from galcal.models.checks import Check
+from galcal.slurm import ask, is_passing, within_partition
 
 OLDEST_CONDA = (24, 7, 1)
-SHORTEST_JOB_AGE = 200
-"""Seconds. Snakemake's polling slows to once in 180 s, and squeue must still know the job."""
 
 
-def cluster_checks(profile: Mapping[str, Any]) -> list[Check]:
+def cluster_checks(profile: Mapping[str, Any], setup: Setup, config: Config) -> list[Check]:
     checks = []
     if profile.get("executor") == "slurm":
-        checks += _slurm(profile.get("default-resources") or {})
+        checks += _slurm(profile.get("default-resources") or {}, setup, config)
     if "conda" in profile.get("software-deployment-method", ()):
-        ok, text = _ask("conda", "--version")
+        ok, text = ask("conda", "--version")
         recent = ok and tuple(map(int, re.findall(r"\d+", text)[:3])) >= OLDEST_CONDA
         checks.append(
             Check("conda", recent, text if recent else f"{text}; 24.7.1 or later is needed")
@@ -26,26 +26,22 @@ def cluster_checks(profile: Mapping[str, Any]) -> list[Check]:
     return checks
 
 
-def _slurm(resources: Mapping[str, Any]) -> list[Check]:
-    wanted = [
-        f"--{k}={resources[f'slurm_{k}']}"
-        for k in ("account", "partition")
-        if f"slurm_{k}" in resources
-    ]
-    accepted, answer = _ask("sbatch", "--test-only", "--time=1", *wanted, "--wrap=true")
-    checks = [Check(f"SLURM accepts {' '.join(wanted) or 'a job'}", accepted, answer)]
-    if age := re.search(r"MinJobAge\s*=\s*(\d+)", _ask("scontrol", "show", "config")[1]):
-        enough = int(age[1]) == 0 or int(age[1]) >= SHORTEST_JOB_AGE
-        advice = "" if enough else "; too short for squeue, so set `slurm-status-command: sacct`"
-        checks.append(Check("SLURM's MinJobAge", enough, f"{age[1]} s{advice}"))
+def _slurm(site: Any, setup: Setup, config: Config) -> list[Check]:
+    """Offer SLURM the request that a `simulate` job will really make."""
+    if isinstance(site, list):
+        site = dict(entry.split("=", 1) for entry in site)
+    asked, batch = config.resources, setup.study.batch or 1
+    needs = job_resources(setup, asked.simulate, None, batch)
+    request = ["-t", str(min(needs["runtime"], asked.max_runtime)), "-c", str(needs["threads"])]
+    request += ["--mem", str(min(needs["mem_mb"], asked.max_mem_mb))]
+    for option, key in (("-A", "slurm_account"), ("-p", "slurm_partition"), ("-q", "slurm_qos")):
+        request += [option, str(site[key]).strip("'\"")] if key in site else []
+    request = within_partition(request)
+    accepted, answer = ask("sbatch", "--test-only", *request, "--wrap=true")
+    full = "MaxSubmit" in answer and is_passing(answer)
+    checks = [Check(f"SLURM accepts {' '.join(request)}", accepted or full, answer)]
+    if minutes := batch * setup.costs().longest / 60:
+        fits = minutes < int(request[1])
+        advice = "" if fits else "; lower `batch`, or choose a partition that allows more"
+        checks.append(Check("time", fits, f"a job's runs take up to {minutes:.1f} minutes{advice}"))
     return checks
-
-
-def _ask(*command: str) -> tuple[bool, str]:
-    if shutil.which(command[0]) is None:
-        return False, f"{command[0]} is not on PATH"
-    try:
-        answer = subprocess.run(command, capture_output=True, text=True, timeout=60)
-    except subprocess.TimeoutExpired:
-        return False, f"{command[0]} did not answer in 60 s"
-    return answer.returncode == 0, (answer.stdout + answer.stderr).strip()

@@ -10,15 +10,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> str:
-    from galcal.campaign.standing import Standing
+    from galcal.campaign.status import standing_of
     from galcal.campaign.validate import open_study
 
-    setup = open_study(read_config(args))
-    standing = Standing(setup)
-    failures = [
-        e for point in standing.points for e in standing.index[point] if e.limit is not None
-    ]
+    standing = standing_of(open_study(read_config(args)))
+    entries = {entry for point in standing.points.values() for entry in standing.index[point.id]}
+    failures = [entry for entry in entries if entry.limit is not None]
     for failure in failures:
-        setup.store.reopen(failure)
+        standing.setup.store.reopen(failure)
     points = len({failure.point for failure in failures})
     return f"Reopened {len(failures)} failed subvolumes of {points} parameter sets."

@@ -1,30 +1,36 @@
-"""python -m galcal.jobs RESULTS STAGE TASK [--index N] [--threads N]"""
+"""python -m galcal.jobs STUDY_FOLDER STAGE ROUND [--part P] [--variant V] [--threads N]"""
 
 import argparse
 import gc
-import importlib
+import os
 import sys
 from pathlib import Path
 
-from galcal.campaign.workspace import Workspace
+from galcal.campaign.rounds import Rounds
 from galcal.errors import InputError, NodeFault
 from galcal.jobs.job import Job
+from galcal.jobs.stages import run_stage
 
 
 def main() -> None:
+    # Jobs are short, and most of their objects are imported modules that collecting cannot free.
+    gc.set_threshold(200_000)
     parser = argparse.ArgumentParser()
-    parser.add_argument("results", type=Path)
+    parser.add_argument("folder", type=Path)
     parser.add_argument("stage")
-    parser.add_argument("task")
-    parser.add_argument("--index", type=int, default=0)
+    parser.add_argument("round")
+    parser.add_argument("--part", default="")
+    parser.add_argument("--variant", default="")
     parser.add_argument("--threads", type=int, default=1)
     args = parser.parse_args()
-    job = Job(Workspace(args.results), args.task, args.index, args.threads)
     try:
-        importlib.import_module(f"galcal.jobs.{args.stage}").run(job)
+        run_stage(
+            args.stage, Job(Rounds(args.folder), args.round, args.part, args.variant, args.threads)
+        )
     except (InputError, NodeFault) as error:
         sys.exit(f"galcal: {error}")
-    gc.freeze()  # Spares the collections at exit.
+    sys.stdout.flush()
+    os._exit(0)  # All is on disk, and unloading the libraries would take a tenth of a short job.
 
 
 main()

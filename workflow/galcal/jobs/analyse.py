@@ -6,11 +6,10 @@ from pathlib import Path
 import h5netcdf
 import pandas as pd
 
-from galcal.errors import NodeFault
-from galcal.files import FORMAT, write_json
+from galcal.campaign.products import products_of
+from galcal.files import FORMAT, atomic, write_json, write_text
 from galcal.jobs.job import Job
-from galcal.methods.emulator.storage import load_emulator, training_curves
-from galcal.methods.sampling.chains import load_chains
+from galcal.methods.emulator.storage import training_curves
 from galcal.report.analysis.accuracy import accuracy_table
 from galcal.report.analysis.curves import fit_table, progress_table, runs_table
 from galcal.report.analysis.fit import Fit
@@ -21,33 +20,51 @@ from galcal.report.analysis.sensitivity import one_at_a_time_table, sobol_table
 from galcal.report.analysis.tension import tension_tables
 from galcal.report.analysis.verdict import verdict
 from galcal.report.export import write_csv
-from galcal.store.runfile import DamagedRun
 
 
 def run(job: Job) -> None:
-    variant, folder = job.task["variant"], job.folder / "variant"
-    members = job.workspace.paths(job.task["members"])
-    emulator, chains = load_emulator(members), load_chains(job.workspace.paths(job.task["chains"]))
-    fit = Fit(job.setup, variant, job.tables[variant], emulator, chains)
-    try:
-        tables = _tables(fit, members)
-    except DamagedRun as error:
-        moved = job.setup.store.quarantine(error.path.name)
-        raise NodeFault(f"{error} and was moved to {moved}. Run snakemake again.") from None
+    variant, posterior = job.variant, job.posterior(job.variant)
+    folder, members = (
+        job.folder / "variants" / variant,
+        [*map(Path, job.rounds.members(job.round, variant))],
+    )
+    fit = Fit(job.setup, variant, job.table(variant), posterior.emulator, posterior.chains)
+    (calibration,) = (each for each in job.standing.calibrations if each.variant == variant)
+    tables = _tables(fit, members)
+    for name in products_of(job.setup).variant_files:
+        if name.endswith(".csv"):
+            tables.setdefault(name.removesuffix(".csv"), pd.DataFrame({"member": []}))
     for name, table in tables.items():
         write_csv(table, folder / f"{name}.csv")
     (folder / "emulator").mkdir(exist_ok=True)
-    for member in members:
-        shutil.copyfile(member, folder / "emulator" / member.name)
-    _write_posterior(fit, folder / "posterior.nc")
-    result = verdict(fit, tables, emulator.recipe, job.task["note"])
+    for number, member in enumerate(members):
+        shutil.copyfile(member, folder / "emulator" / f"member{number}.h5")
+    with atomic(folder / "posterior.nc") as temporary:
+        _write_posterior(fit, temporary)
+    last = calibration.last_round()
+    result = verdict(fit, tables, posterior.emulator.recipe, last.note if last else "")
+    result["caveats"] += calibration.notes
+    if inherited := calibration.inherited(job.standing.counted[variant]):
+        result["caveats"].append(
+            f"{inherited} runs were chosen for another study, or for an earlier version of this "
+            "one, so a run from an empty results folder would give other numbers."
+        )
+    table = fit.table
+    result["verdict"] = {"text": result["stopped"]}
+    result["cost"] = {
+        "cpu_hours": float(table.seconds.sum() / 3600),
+        "full_runs": int((~table.cheap & (table.roles != "fiducial")).sum()),
+        "cheap_runs": int(table.cheap.sum()),
+    }
     objective = fit.objective
     scoring = ("observed", "floor", "linear", "unit", "bin_weights")
     write_json(folder / "objective.json", {k: getattr(objective, k).tolist() for k in scoring})
+    simulator, best = job.setup.simulator, result["fixed"] | result["best"]["parameters"]
+    if simulator.best_fit_name:
+        write_text(
+            folder / simulator.best_fit_name, simulator.best_fit_file(best, result["overrides"])
+        )
     write_json(folder / "result.json", result, indent=1)
-    best = result["fixed"] | result["best"]["parameters"]
-    if text := job.setup.simulator.best_fit_file(best, result["overrides"]):
-        (folder / "best_fit.input").write_text(text, encoding="utf-8")
 
 
 def _tables(fit: Fit, members: list[Path]) -> dict[str, pd.DataFrame]:
@@ -64,7 +81,7 @@ def _tables(fit: Fit, members: list[Path]) -> dict[str, pd.DataFrame]:
     if curves := training_curves(members):
         by_member = {member: pd.DataFrame(curve) for member, curve in enumerate(curves)}
         tables["training"] = pd.concat(by_member, names=["member", "epoch"]).reset_index()
-    if sum(weight > 0 for weight in study.weights_of(fit.variant).values()) > 1:
+    if len(fit.setup.plan.observations) > 1:
         tables["tension"], tables["tension_curves"] = tension_tables(fit)
     if study.comparisons or study.surveys:
         models = stored_models(fit, fit.confirmed)
@@ -90,4 +107,5 @@ def _write_posterior(fit: Fit, path: Path) -> None:
             for dimension, size in zip(("chain", "draw"), values.shape[:2], strict=True):
                 group.create_variable(dimension, (dimension,), data=list(range(size)))
             for variable, draws in variables.items():
-                group.create_variable(variable, ("chain", "draw"), data=draws)
+                clash = variable in ("chain", "draw")
+                group.create_variable(variable + "_" * clash, ("chain", "draw"), data=draws)

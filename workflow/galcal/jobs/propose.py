@@ -1,39 +1,31 @@
-"""Append the next round to each open variant's ledger: a wave, confirmations or optimiser steps."""
+"""End a round: append the next to each open variant's ledger, and note how the fits stand."""
 
 from typing import Any
 
+from galcal.files import write_json
 from galcal.jobs.job import Job
-from galcal.methods.runs import Proposal
-from galcal.store.ledger import Role, Round, append_round
+from galcal.store.ledger import append_round
 
 
 def run(job: Job) -> None:
-    setup = job.setup
-    for request in job.task["requests"]:
-        variant, proposal = request["variant"], _proposal(job, request)
-        space = setup.space(variant)
-        points = space.from_unit(proposal.unit.reshape(-1, len(space))).tolist()
-        roles: list[Role] = [proposal.role] * len(points)
-        goal, budget = request["goal"], setup.study.method.runs
-        new = Round(goal, budget, list(space.names), points, roles, proposal.note, proposal.state)
-        append_round(setup.results / request["ledger"], request["position"], new)
-        print(f"{variant}: {len(points)} points to {proposal.role}. {proposal.note}")
-
-
-def _proposal(job: Job, request: dict[str, Any]) -> Proposal:
-    setup, variant, remaining = job.setup, request["variant"], request["remaining"]
-    method, objective, data = setup.study.method, setup.objective(variant), job.training(variant)
-    seed, state = setup.study.seed, request["state"]
-    if method.kind == "optimise":
-        from galcal.methods.optimise.propose import propose
-
-        count = min(remaining, method.round_size())
-        return propose(method, setup.space(variant), objective, data, count, seed=seed, state=state)
-
-    from galcal.methods.emulator.storage import load_emulator
-    from galcal.methods.sampling.chains import load_chains
-    from galcal.methods.sampling.waves import next_round
-
-    emulator = load_emulator(job.workspace.paths(request["members"]))
-    chains = load_chains(job.workspace.paths(request["chains"]))
-    return next_round(method, objective, data, emulator, chains, remaining, seed=seed, state=state)
+    setup, manifest = job.setup, job.manifest
+    best: dict[str, float] = {}
+    notes: dict[str, str] = {}
+    chosen: dict[Any, None] = {}
+    for calibration in job.standing.calibrations:
+        variant = calibration.variant
+        table, problem = job.table(variant), setup.problem(variant)
+        runs, rows = table.runs(problem), table.chosen(problem.objective)
+        best[variant] = float(table.scores(problem.objective, table.rows()).min())
+        chosen |= dict.fromkeys(zip(table.ids[rows], table.replicates[rows].tolist(), strict=True))
+        # A round waits for all of its runs, so that faults change no number.
+        if (request := manifest.requests.get(variant)) and not runs.pending.any():
+            calibration.cheap_cost = manifest.cheap_cost
+            strategy = setup.strategy(variant, manifest.cheap_cost)
+            posterior = job.posterior(variant) if strategy.uses_posterior else None
+            proposal = strategy.ask(runs, request["budget"], request["state"], posterior)
+            new = calibration.as_round(proposal, job.standing.members(calibration))
+            append_round(calibration.ledger, manifest.ledgers[variant], new)
+            notes[variant] = proposal.note
+            print(f"{variant}: {len(new.points)} points. {proposal.note}")
+    write_json(job.rounds.proposal(job.round), {"best": best, "notes": notes, "chosen": [*chosen]})

@@ -1,18 +1,14 @@
 """Train one member of a variant's emulator."""
 
+from pathlib import Path
+
 from galcal.jobs.job import Job
 from galcal.methods.emulator.storage import save_member
-from galcal.methods.emulator.training import train_member
+from galcal.methods.posterior import train
 
 
 def run(job: Job) -> None:
-    setup, variant = job.setup, job.task["variant"]
-    arrays = train_member(
-        job.training(variant),
-        setup.space(variant),
-        setup.objective(variant),
-        setup.study.method.emulator,
-        member=job.index,
-        seed=setup.study.seed,
-    )
-    save_member(job.folder / f"member{job.index}.h5", arrays)
+    setup, variant, member = job.setup, job.variant, int(job.part)
+    problem, method = setup.problem(variant), job.method(variant)
+    arrays = train(problem, method, job.seen(variant), member, setup.study.seed)
+    save_member(Path(job.rounds.members(job.round, variant)[member]), arrays)

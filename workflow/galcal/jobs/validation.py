@@ -3,44 +3,29 @@
 import numpy as np
 import pandas as pd
 
+from galcal.jobs.extras import save_extra
 from galcal.jobs.job import Job
-from galcal.methods.emulator.storage import load_emulator
-from galcal.methods.optimise.validation import repeat_optimisations
-from galcal.methods.sampling.likelihood import log_likelihood
-from galcal.methods.sampling.sample import sample
-from galcal.methods.settings import LikelihoodSettings, SamplerSettings
+from galcal.methods.optimise.validation import emulated_minimum, repeat_optimisations
 from galcal.report.figures.emulator import validation_plot
-from galcal.report.figures.extras import save_extra
-from galcal.report.figures.style import use_style
 
-PAPER_SAMPLER = {"kind": "metropolis", "chains": 20, "steps": 10_000, "jobs": 1}
 MOST_DEFAULT_RUNS = 165
 
 
 def run(job: Job) -> None:
-    setup, variant = job.setup, job.task["variant"]
-    study, space, objective = setup.study, setup.space(variant), setup.objective(variant)
-    emulator = load_emulator(job.workspace.paths(job.task["members"]))
-    sharp = LikelihoodSettings.model_validate({"b": 0.0005, "emulator_error": False})
-    sampler = SamplerSettings.model_validate(PAPER_SAMPLER)
-    chains = sample(
-        log_likelihood(emulator, objective, sharp), len(space), sampler, job=0, seed=study.seed
+    study, problem, emulator = (
+        job.setup.study,
+        job.setup.problem(job.variant),
+        job.emulator(job.variant),
     )
     runs = study.validation.runs or min(MOST_DEFAULT_RUNS, study.method.runs or MOST_DEFAULT_RUNS)
-    method = study.method
-    if method.kind == "emulate":
+    method, task = study.method, (problem.space, problem.objective)
+    if method.kind != "optimise":
         method = method.model_copy(update={"first_design": None, "per_round": None})
+    repeats = study.validation.repeats
     best = repeat_optimisations(
-        emulator.mean,
-        method,
-        space,
-        objective,
-        runs=runs,
-        repeats=study.validation.repeats,
-        seed=study.seed,
+        emulator.mean, method, *task, runs=runs, repeats=repeats, seed=study.seed
     )
     spread = {"median": np.median(best, axis=0), "low": best.min(axis=0), "high": best.max(axis=0)}
-    minimum = objective(emulator.mean(chains.best_unit)).min()
-    table = pd.DataFrame({"run": np.arange(runs) + 1} | spread | {"mcmc_minimum": minimum})
-    use_style(study.figures)
-    save_extra(validation_plot(table), setup, variant, job.folder / "validation")
+    minimum = {"mcmc_minimum": emulated_minimum(emulator, *task, study.seed)}
+    table = pd.DataFrame({"run": np.arange(runs) + 1} | spread | minimum)
+    save_extra(job, "validation", validation_plot, table)

@@ -4,19 +4,28 @@ Planning creates a simulator on every invocation of Snakemake, so a simulator's 
 nothing heavy until `prepare` or `run`.
 """
 
+import inspect
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
-from galcal.models.checks import Check, Cost
+from pydantic import Field
+
+from galcal.files import code_digest
+from galcal.models.checks import Check
 from galcal.problem.cosmology import Cosmology
 from galcal.problem.statistics.output import Output
-from galcal.problem.statistics.tables import TABLES, Table
-from galcal.settings import Override
+from galcal.problem.statistics.tables import CURVES, TABLES, Table, tables_from
+from galcal.settings import Override, Settings
 
 ATTEMPTS = 3
+
+
+class ModelSettings(Settings):
+    kind: str = Field(description="Selects the simulator.")
 
 
 @dataclass(frozen=True)
@@ -39,9 +48,12 @@ class Request:
 
 
 class Simulator(ABC):
-    """A model. Subclasses are built from (settings, cache), a folder for what `prepare` makes."""
+    """A model. `run` is all that a subclass must write."""
 
-    label: str
+    schema: ClassVar[type[Settings]] = ModelSettings
+    """Of the study's `simulator` block."""
+
+    label = "model"
     """The name on figures."""
     cosmology = Cosmology()
     volume: float | None = None
@@ -59,17 +71,55 @@ class Simulator(ABC):
     time_limit: float | None = None
     """Seconds allowed for one attempt."""
 
-    @abstractmethod
+    best_fit_name: str | None = None
+    """The file that `best_fit_file` is written to, if it gives one."""
+    reads_redshift = True
+    """False if its curves are the same at every snapshot, and so are told apart by name."""
+    memory_mb = 2000
+    """What a job asks for each thread until runs have been measured."""
+    usual_seconds: float | None = None
+    """Of one run, if that is known beforehand."""
+
+    def __init__(self, settings: Any, cache: Path) -> None:
+        """`cache` is a folder for what `prepare` makes."""
+        self.settings, self.cache = settings, cache
+
+    @classmethod
+    def complete(cls, given: dict[str, Any], folder: Path, site: dict[str, Any]) -> dict[str, Any]:
+        """The `simulator` block, with what the study's folder and the site's settings add."""
+        return given
+
+    @classmethod
+    def usual_cheap(cls, given: dict[str, Any]) -> dict[str, Any] | None:
+        """The `cheap` block of a study that gives none."""
+        return None
+
     def identity(self) -> dict[str, Any]:
-        """All that determines a run besides parameters, overrides, redshift and subvolume.
+        """All that certainly shapes a run besides parameters, overrides, redshift and subvolume.
 
         It is JSON, reads the content of files afresh, and holds no path that changes when the
         study or the results move. It must also answer when the model is not installed.
         """
+        code = code_digest([Path(inspect.getfile(type(self)))])
+        return {"settings": self.settings.model_dump(mode="json"), "code": code}
 
-    @abstractmethod
+    def surroundings(self) -> dict[str, Path | str]:
+        """What else may shape a run, by name: files, folders, or hashes of values.
+
+        After a change here, stored runs are repeated to see whether the model has changed.
+        """
+        package = sys.modules[type(self).__module__.partition(".")[0]]
+        folder = next(iter(getattr(package, "__path__", ())), None)
+        own = package.__name__ == "galcal"
+        return {} if own or folder is None else {f"module {package.__name__}": Path(folder)}
+
     def tables(self) -> frozenset[str]:
-        """The names of the tables that runs will hold."""
+        """The names of galcal's own tables that runs will hold."""
+        return tables_from(self.columns()) if self.columns() else frozenset({CURVES})
+
+    def nearest_snapshot(self, redshift: float) -> float:
+        """The redshift nearest to this one at which it can give output."""
+        return redshift
 
     def columns(self) -> frozenset[str]:
         """Those of its catalogue; none if it gives finished curves."""
@@ -78,6 +128,11 @@ class Simulator(ABC):
     @abstractmethod
     def run(self, request: Request) -> list[Output]:
         """One output per redshift. Raises ModelFailure or NodeFault. Safe in threads."""
+
+    @property
+    def credit(self) -> str:
+        """Stands on every figure and table."""
+        return f"Simulator: {self.label}"
 
     def fiducial(self, overrides: Mapping[str, Override]) -> dict[str, float]:
         """Standard values of the parameters, if the model has any."""
@@ -114,13 +169,13 @@ class Simulator(ABC):
     def best_fit_file(
         self, parameters: Mapping[str, float], overrides: Mapping[str, Override]
     ) -> str:
-        """These values as the text of a GALFORM parameter file, if they are GALFORM's."""
+        """These values as the text of the model's own parameter file."""
         return ""
 
     def site_checks(self, redshifts: Sequence[float]) -> list[Check]:
         """What `galcal check` tests besides `require_installed`."""
         return []
 
-    def first_run_checks(self, directory: Path) -> tuple[list[Check], Cost] | None:
-        """The model's own trial run, where a plain one would not do."""
-        return None
+    def first_run_checks(self, request: Request) -> list[Check]:
+        """The model's own checks of a trial run, which explain more than a plain one."""
+        return []

@@ -8,7 +8,6 @@ from pydantic import Field
 from galcal.errors import InputError
 from galcal.models.base import Request, Simulator
 from galcal.problem.statistics.output import Output
-from galcal.problem.statistics.tables import CURVES
 from galcal.settings import Settings
 
 
@@ -18,14 +17,15 @@ class ImportedSettings(Settings):
 
 
 class ImportedSimulator(Simulator):
+    schema = ImportedSettings
+    reads_redshift = False
+
     def __init__(self, settings: ImportedSettings, cache: Path) -> None:
+        super().__init__(settings, cache)
         self.label = settings.label
 
     def identity(self) -> dict[str, Any]:
         return {"kind": "imported"}
-
-    def tables(self) -> frozenset[str]:
-        return frozenset({CURVES})
 
     def run(self, request: Request) -> list[Output]:
         raise InputError("simulator: new runs need a `galform` or `command` simulator.")

@@ -1,26 +1,24 @@
 """The simulator that a study names."""
 
 from pathlib import Path
+from typing import Any
 
-from galcal.campaign.study import SimulatorSettings
+from galcal import plugins
 from galcal.models.base import Simulator
 
+_OWN = {
+    "builtin": "galcal.models.builtin.simulator:BuiltinSimulator",
+    "galform": "galcal.models.galform.simulator:GalformSimulator",
+    "command": "galcal.models.command.simulator:CommandSimulator",
+    "imported": "galcal.models.imported:ImportedSimulator",
+    "function": "galcal.models.function:FunctionSimulator",
+}
 
-def create_simulator(settings: SimulatorSettings, cache: Path) -> Simulator:
-    match settings.kind:
-        case "builtin":
-            from galcal.models.builtin.simulator import BuiltinSimulator
 
-            return BuiltinSimulator(settings, cache)
-        case "galform":
-            from galcal.models.galform.simulator import GalformSimulator
+def simulator_class(kind: object) -> type[Simulator]:
+    found: type[Simulator] = plugins.load("models", kind, _OWN)
+    return found
 
-            return GalformSimulator(settings, cache)
-        case "command":
-            from galcal.models.command.simulator import CommandSimulator
 
-            return CommandSimulator(settings, cache)
-        case "imported":
-            from galcal.models.imported import ImportedSimulator
-
-            return ImportedSimulator(settings, cache)
+def create_simulator(settings: Any, cache: Path) -> Simulator:
+    return simulator_class(settings.kind)(settings, cache)

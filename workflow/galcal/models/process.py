@@ -1,7 +1,7 @@
 """Run a model's programs, and tell the model's failures from the machine's."""
 
 import os
-import re
+import resource
 import shutil
 import signal
 import subprocess
@@ -12,16 +12,24 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from galcal.errors import ModelFailure, ModelTimeout, NodeFault
+from galcal.errors import ModelFailure, ModelKilled, ModelTimeout, NodeFault
 from galcal.models.base import ATTEMPTS
 
 FULL_DISK_BYTES = 1_000_000
-_OUTSIDE_SIGNALS = {signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP}
-_CANNOT_START = {126, 127}
-_MACHINE_TROUBLE = re.compile(
-    "No space left on device|Disk quota exceeded|Stale (NFS )?file handle|Input/output error"
-    "|Transport endpoint is not connected"
-)
+_OUTSIDE_SIGNALS = {signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGXCPU, signal.SIGXFSZ}
+_LIMITS = {
+    "address space": resource.RLIMIT_AS,
+    "data": resource.RLIMIT_DATA,
+    "stack": resource.RLIMIT_STACK,
+    "file size": resource.RLIMIT_FSIZE,
+    "CPU time": resource.RLIMIT_CPU,
+}
+
+
+def process_limits() -> dict[str, int]:
+    """The limits of `ulimit` that are in force."""
+    limits = {name: resource.getrlimit(kind)[0] for name, kind in _LIMITS.items()}
+    return {name: limit for name, limit in limits.items() if limit != resource.RLIM_INFINITY}
 
 
 def attempt_seed(seed: int, attempt: int) -> int:
@@ -33,13 +41,18 @@ def attempt_seed(seed: int, attempt: int) -> int:
 
 @contextmanager
 def node_faults(directory: Path) -> Iterator[None]:
-    """Blame the machine for system errors, and for any failure while the disk is full."""
+    """Blame the machine for system errors, and for any failure with a full disk or file."""
     try:
         try:
             yield
         except ModelFailure as failure:
             if shutil.disk_usage(directory).free < FULL_DISK_BYTES:
                 raise NodeFault(f"The disk holding {directory} is full.") from failure
+            largest = process_limits().get("file size")
+            if largest and any(path.lstat().st_size >= largest for path in directory.rglob("*")):
+                raise NodeFault(
+                    f"A file reached this shell's limit of {largest} bytes."
+                ) from failure
             raise
     except OSError as error:
         raise NodeFault(str(error)) from error
@@ -55,7 +68,6 @@ class Runner:
         self.environment = environment
         self.log = log
         self.time_limit = time_limit
-        self.peak_memory_mb = 0.0
         self.last_words = ""
         self._started = time.monotonic()
 
@@ -64,7 +76,7 @@ class Runner:
         return time.monotonic() - self._started
 
     def run(self, name: str, arguments: Sequence[str], stdin: str = "") -> None:
-        """Raise ModelFailure, ModelTimeout or NodeFault unless the program ends well."""
+        """Raise ModelFailure or NodeFault unless the program ends well."""
         self.log.parent.mkdir(parents=True, exist_ok=True)
         with self.log.open("a+b", buffering=0) as log, tempfile.TemporaryFile() as given:
             given.write(stdin.encode())
@@ -77,8 +89,6 @@ class Runner:
         self.last_words = f" It last printed: {printed.splitlines()[-1][:300]}" if printed else ""
         if status is None:
             raise ModelTimeout(f"{name} passed the time limit of {self.time_limit:g} s.")
-        if trouble := _MACHINE_TROUBLE.search(printed):
-            raise NodeFault(f"{name} reported: {trouble[0]}.")
         if status == 0:
             return
         # A shell reports death by signal n as 128 + n.
@@ -86,10 +96,10 @@ class Runner:
         if number in _OUTSIDE_SIGNALS:
             raise NodeFault(
                 f"{name} was stopped by {signal.Signals(number).name}: "
-                "the job was cancelled, or ran out of memory or time."
+                "the job was cancelled, or passed a limit of time or file size."
             )
-        if status in _CANNOT_START:
-            raise NodeFault(f"{name} could not start.{self.last_words}")
+        if number == signal.SIGKILL:
+            raise ModelKilled(f"{name} was killed by SIGKILL, as happens when memory runs out.")
         ending = f"crashed: {signal.strsignal(number)}" if status < 0 else f"gave status {status}"
         raise ModelFailure(f"{name} {ending}.{self.last_words}")
 
@@ -110,12 +120,10 @@ class Runner:
             timer.daemon = True
             timer.start()
             try:
-                _, status, usage = os.wait4(child.pid, 0)
+                child.wait()
             finally:
                 timer.cancel()
                 timer.join()
-        child.returncode = os.waitstatus_to_exitcode(status)
-        self.peak_memory_mb = max(self.peak_memory_mb, usage.ru_maxrss / 1024)
         timed_out = child.returncode == -signal.SIGKILL and self.seconds >= left
         return None if timed_out else child.returncode
 

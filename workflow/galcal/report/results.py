@@ -99,7 +99,10 @@ class Variant:
         import pandas as pd
 
         with h5py.File(self.folder / "posterior.nc") as file:
-            draws = {name: file["posterior"][name][()].ravel() for name in self.best["parameters"]}
+            draws = {
+                name: file["posterior"][name + "_" * (name in ("chain", "draw"))][()].ravel()
+                for name in self.best["parameters"]
+            }
         return pd.DataFrame(draws)
 
     @cached_property

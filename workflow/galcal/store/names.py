@@ -3,13 +3,13 @@
     <point>_z<redshift>_v<subvolumes>_t<tables>.h5     finished subvolumes of one snapshot
     <point>_z<redshift>_v<subvolume>_f<limit>.json     a failed one, with its log beside it
 
-`tables` has a bit for each stored table. `limit` is the time limit that was passed, in seconds,
-or 0 if the model failed in another way.
+`tables` has a bit for each of galcal's own tables, then, after an `x`, a hash of the names of any
+others. `limit` is the time limit that was passed, in seconds, or 0 if the model failed otherwise.
 """
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
@@ -18,7 +18,9 @@ from galcal.problem.statistics.tables import CURVES, TABLES
 from galcal.settings import Override
 
 _BITS = {name: 1 << position for position, name in enumerate([CURVES, *TABLES])}
-_NAME = re.compile(r"([0-9a-f]{24})_z([\d.e+-]+)_v([\d+-]+)_(?:t([0-9a-f]+)\.h5|f(\d+)\.json)")
+_NAME = re.compile(
+    r"([0-9a-f]{24})_z([\d.e+-]+)_v([\d+-]+)_(?:t([0-9a-f]+(?:x[0-9a-f]+)?)\.h5|f(\d+)\.json)"
+)
 
 
 class Entry(NamedTuple):
@@ -26,7 +28,7 @@ class Entry(NamedTuple):
     point: str
     redshift: float
     subvolumes: frozenset[int]
-    tables: int
+    tables: frozenset[str]
     limit: int | None
     """None for a finished run."""
 
@@ -47,24 +49,39 @@ def canonical(value: object) -> object:
     return [canonical(item) for item in value] if isinstance(value, list) else value
 
 
-def table_bits(names: Iterable[str]) -> int:
-    return sum(_BITS[name] for name in set(names))
+def other_tables(tables: Collection[str]) -> list[str]:
+    """Those that have no bit, since a study or another package defined them."""
+    return sorted(set(tables) - _BITS.keys())
 
 
-def run_name(point: str, redshift: float, subvolumes: Iterable[int], tables: int) -> str:
-    return f"{point}_z{redshift + 0.0!r}_v{_spans(subvolumes)}_t{tables:x}.h5"
+def tables_code(tables: Collection[str]) -> str:
+    bits, others = sum(_BITS.get(name, 0) for name in set(tables)), other_tables(tables)
+    return f"{bits:x}x{digest(others)[:12]}" if others else f"{bits:x}"
+
+
+def own_tables(code: str) -> frozenset[str]:
+    bits = int(code.partition("x")[0] or "0", 16)
+    return frozenset(name for name, bit in _BITS.items() if bits & bit)
+
+
+def run_name(
+    point: str, redshift: float, subvolumes: Iterable[int], tables: Collection[str]
+) -> str:
+    return f"{point}_z{redshift + 0.0!r}_v{_spans(subvolumes)}_t{tables_code(tables)}.h5"
 
 
 def failure_name(point: str, redshift: float, subvolume: int, limit: float) -> str:
     return f"{point}_z{redshift + 0.0!r}_v{subvolume}_f{math.ceil(limit)}.json"
 
 
-def parse(name: str) -> Entry | None:
+def parse(name: str, tables_of: Callable[[str], frozenset[str]] = own_tables) -> Entry | None:
     if not (match := _NAME.fullmatch(name)):
         return None
-    point, redshift, spans, tables, limit = match.groups()
-    bits = int(tables or "0", 16)
-    return Entry(name, point, float(redshift), _members(spans), bits, int(limit) if limit else None)
+    point, redshift, spans, code, limit = match.groups()
+    tables = tables_of(code or "")
+    return Entry(
+        name, point, float(redshift), _members(spans), tables, int(limit) if limit else None
+    )
 
 
 def _spans(numbers: Iterable[int]) -> str:

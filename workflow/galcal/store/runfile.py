@@ -2,7 +2,8 @@
 
 import io
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,17 +11,12 @@ import h5py
 import numpy as np
 
 from galcal.arrays import Array
+from galcal.errors import DamagedFile
 from galcal.files import FORMAT, atomic, check_format
 from galcal.problem.statistics.output import Output
 from galcal.problem.statistics.tables import COUNT, DENSITY, DENSITY_SQUARED
 
 _SUBVOLUME = np.dtype([("subvolume", "i8"), ("volume", "f8"), ("seed", "i8")])
-
-
-class DamagedRun(Exception):
-    def __init__(self, path: Path, cause: Exception) -> None:
-        super().__init__(f"{path} is damaged ({cause})")
-        self.path = path
 
 
 def write_run(
@@ -33,6 +29,7 @@ def write_run(
     with h5py.File(buffer, "w", libver=("v110", "v110")) as file:
         file.attrs["format"] = FORMAT
         file.attrs["subvolumes"] = np.array(rows, _SUBVOLUME)
+        file.attrs["seconds"] = [outputs[row[0]].seconds for row in rows]
         file["description"] = np.bytes_(json.dumps(description))
         group = file.create_group("curves" if curves else "tables")
         for name in names:
@@ -50,23 +47,38 @@ def write_run(
 
 def read_run(path: Path, tables: Collection[str] | None = None) -> dict[int, Output]:
     """Outputs by subvolume, with the named tables or all of them. Curves are always all read."""
+    with _opened(path) as file:
+        rows = file.attrs["subvolumes"].tolist()
+        seconds = file.attrs.get("seconds", np.zeros(len(rows))).tolist()
+        if "curves" in file:
+            group = file["curves"]
+            stacks = {bytes.fromhex(name).decode(): group[name][()] for name in group}
+        else:
+            group = file["tables"]
+            stacks = {name: group[name][()] for name in (group if tables is None else tables)}
+    return {
+        number: Output({n: s[row] for n, s in stacks.items()}, volume, seed, seconds=seconds[row])
+        for row, (number, volume, seed) in enumerate(rows)
+    }
+
+
+def read_description(path: Path) -> dict[str, Any]:
+    with _opened(path) as file:
+        return dict(json.loads(file["description"][()]))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[h5py.File]:
     content = io.BytesIO(path.read_bytes())  # A fault of the file system is no damage to the run.
     try:
         with h5py.File(content) as file:
             check_format(path, int(file.attrs["format"]))
-            rows = file.attrs["subvolumes"].tolist()
-            if "curves" in file:
-                group = file["curves"]
-                stacks = {bytes.fromhex(name).decode(): group[name][()] for name in group}
-            else:
-                group = file["tables"]
-                stacks = {name: group[name][()] for name in (group if tables is None else tables)}
-    except (OSError, KeyError, RuntimeError) as error:
-        raise DamagedRun(path, error) from error
-    return {
-        number: Output({name: stack[row] for name, stack in stacks.items()}, volume, seed)
-        for row, (number, volume, seed) in enumerate(rows)
-    }
+            yield file
+    except (OSError, KeyError, RuntimeError, json.JSONDecodeError) as error:
+        cause = str(error)
+    else:
+        return
+    raise DamagedFile(path, cause)  # Not chained: HDF5 objects in a traceback crash at exit.
 
 
 def combine(outputs: Sequence[Output]) -> dict[str, Array]:

@@ -17,8 +17,10 @@ class CommandSettings(Settings):
     )
     files: list[Path] = Field(
         [],
-        description="Files or folders that the model reads but the command does not name. "
-        "Editing one makes new runs.",
+        description="Files or folders whose every edit makes new runs, with no test of its effect.",
+    )
+    ignore: list[str] = Field(
+        [], description="Patterns of files, such as `plots/*`, whose edits are not the model's."
     )
     time_limit: float = Field(86_400, gt=0, description="Seconds allowed for one attempt.")
     seed: int = Field(1, description="The value of `{seed}`.")

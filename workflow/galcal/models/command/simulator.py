@@ -9,17 +9,24 @@ from typing import Any
 from galcal.errors import InputError, ModelFailure
 from galcal.models.base import Request, Simulator
 from galcal.models.command.settings import CommandSettings
-from galcal.models.command_line import CommandLine, content_digest, search_path
+from galcal.models.command_line import CommandLine, search_path
+from galcal.models.model_files import ModelFiles
 from galcal.models.process import Runner, attempt_seed, node_faults
 from galcal.problem.statistics.curves import read_curves
 from galcal.problem.statistics.output import Output
-from galcal.problem.statistics.tables import CURVES
 from galcal.settings import Override
 
 PLACEHOLDERS = ("parameters", "output", "study_dir", "seed", "redshift")
 
 
+REPLICATES = 8
+SEED_STRIDE = 1000
+"""Between the seeds of replicates: far from those that other studies and retries use."""
+
+
 class CommandSimulator(Simulator):
+    schema = CommandSettings
+
     def __init__(self, settings: CommandSettings, cache: Path) -> None:
         self.settings = settings
         self.label = settings.label or "command"
@@ -27,17 +34,25 @@ class CommandSimulator(Simulator):
         self._command = CommandLine(
             "simulator.command", settings.command, settings.study_dir, PLACEHOLDERS
         )
+        self._files = ModelFiles(self._command, settings.ignore)
+        self.reads_redshift = "redshift" in self._command.placeholders
+        self.replicates = REPLICATES if "seed" in self._command.placeholders else 0
+
+    @classmethod
+    def complete(cls, given: dict[str, Any], folder: Path, site: dict[str, Any]) -> dict[str, Any]:
+        return given | {"study_dir": folder}
 
     def identity(self) -> dict[str, Any]:
+        listed = (f"{path.name} {self._files.content(path)}" for path in self.settings.files)
         return {
             "kind": "command",
-            "command": self._command.identity(),
-            "files": sorted(f"{path.name} {content_digest(path)}" for path in self.settings.files),
-            "seed": self.settings.seed if "seed" in self._command.placeholders else None,
+            "command": self._files.identity(),
+            "files": sorted(listed),
+            "seed": self.settings.seed if self.replicates else None,
         }
 
-    def tables(self) -> frozenset[str]:
-        return frozenset({CURVES})
+    def surroundings(self) -> dict[str, Path | str]:
+        return self._files.surroundings()
 
     def fiducial(self, overrides: Mapping[str, Override]) -> dict[str, float]:
         return {key: value for key, value in self.settings.fiducial.items() if key not in overrides}
@@ -50,7 +65,7 @@ class CommandSimulator(Simulator):
     ) -> None:
         if "parameters" not in self._command.placeholders:
             raise InputError("simulator.command must read {parameters}, or all runs are the same.")
-        if len(redshifts) > 1 and "redshift" not in self._command.placeholders:
+        if len(redshifts) > 1 and not self.reads_redshift:
             raise InputError("simulator.command needs {redshift}, or all snapshots are the same.")
         for name in sorted(ranges.keys() & overrides.keys()):
             raise InputError(f"overrides.{name} is also a parameter. Keep one of the two.")
@@ -68,8 +83,8 @@ class CommandSimulator(Simulator):
 
     def run(self, request: Request) -> list[Output]:
         seed = self.settings.seed
-        if "seed" in self._command.placeholders:
-            seed = attempt_seed(seed, request.attempt)
+        if self.replicates:
+            seed = attempt_seed(seed + SEED_STRIDE * request.subvolume, request.attempt)
         parameters, output = request.directory / "parameters.json", request.directory / "output.csv"
         (redshift,) = request.redshifts or (0.0,)
         arguments = self._command.arguments(

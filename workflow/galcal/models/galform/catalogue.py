@@ -61,7 +61,7 @@ def to_catalogue(
     for column in SUBMM_COLUMNS:
         if column in raw and settings.submm_unit:
             catalogue[column] = raw[column] * _factor(settings.submm_unit, column, redshift)
-            if not _is_plausible(catalogue[column], raw):
+            if "mag_k" in raw and not _is_plausible(catalogue[column], raw):
                 raise ModelFailure(
                     f"With submm_unit {settings.submm_unit}, {requested(settings)[column]} is far "
                     f"from any plausible dust emission. {unit_advice(raw, column, redshift)} "

@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+import numpy as np
+
 from galcal.arrays import Array
-from galcal.errors import NodeFault
+from galcal.errors import ModelFailure, NodeFault
 from galcal.models.base import Request
 from galcal.models.galform import output
 from galcal.models.galform.catalogue import SUBMM_COLUMNS, requested
@@ -73,7 +75,7 @@ class Chain:
     def sample(
         self, redshift: float, quantities: Mapping[str, str], *, dustem: bool | None = None
     ) -> dict[str, Array]:
-        """GALFORM's values for every galaxy, by quantity. `dustem` overrules the setting."""
+        """GALFORM's values of each finite quantity. `dustem` overrules the setting."""
         path = self.folder / f"z{format_number(redshift)}.hdf5"
         path.unlink(missing_ok=True)
         if dustem is None:
@@ -81,7 +83,16 @@ class Chain:
         wavelengths = ["dustem", "850r", "870o"] if dustem else []
         names = dict.fromkeys(quantities.values())
         self._sample_gals(redshift, [path, "format", "hdf5"], [*wavelengths, "props", *names])
-        return output.read_properties(path, quantities, redshift)
+        raw = output.read_properties(path, quantities, redshift)
+        for quantity, values in list(raw.items()):
+            if bad := np.count_nonzero(~np.isfinite(values)):
+                problem = f"{quantities[quantity]} is not finite for {bad} galaxies."
+                if quantity == "weight":
+                    raise ModelFailure(problem)
+                with self.request.log.open("a", encoding="utf-8") as log:
+                    print(f"galcal: {problem} Its tables are left out.", file=log)
+                del raw[quantity]
+        return raw
 
     def luminosity_functions(self, redshift: float) -> Path:
         """Have GALFORM write its own table, `gal.lf`."""
@@ -90,14 +101,15 @@ class Chain:
 
     def _sample_gals(self, redshift: float, file: list[object], last: list[str]) -> None:
         dust, tesc = self.settings.dust, self._number("tesc")
+        breaks = dust.lambda_break_disk, dust.beta2_disk, dust.lambda_break_burst
+        emission = ("dust_SED", *breaks, self._number("beta2_burst"))
         self._run(
             "sample_gals",
             *("odir", self.folder, "iseed", dust.iseed, "file", *file, "redshift", redshift),
             *("mag_sys", "AB", "volume", 0, "upsilon", dust.upsilon),
-            *("dust", dust.dustfile, dust.emdustfile, dust.rfacburst),
+            *("dust", self.settings.dustfile, dust.emdustfile, dust.rfacburst),
             *(self._number("fcloud"), tesc, tesc),
-            *("dust_SED", dust.lambda_break_disk, dust.beta2_disk, dust.lambda_break_burst),
-            self._number("beta2_burst"),
+            *(emission if self.quantities.keys() & SUBMM_COLUMNS else ()),  # It needs DUST_BANDS.
             *last,
         )
 

@@ -1,26 +1,22 @@
 """Test a GALFORM site before queue time is spent."""
 
-import shutil
 import subprocess
-import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from pathlib import Path
 
 import numpy as np
 
 from galcal.arrays import Array
 from galcal.errors import InputError, ModelFailure, NodeFault
 from galcal.models.base import Request
-from galcal.models.checks import Check, Cost
+from galcal.models.checks import Check
 from galcal.models.galform import catalogue
 from galcal.models.galform.chain import Chain
 from galcal.models.galform.simulator import GalformSimulator
 from galcal.models.galform.site import BINARIES, Site
-from galcal.models.galform.snapshots import match_snapshots, nearest_redshift
+from galcal.models.galform.snapshots import match_snapshots
 from galcal.models.galform.text_tables import read_luminosity_functions
 from galcal.models.process import node_faults
 
-FIRST_REDSHIFTS = (0.0, 2.0)
 LF_TOLERANCE = 0.05
 LF_MIN_GALAXIES = 20
 _PROBLEMS = (InputError, ModelFailure, NodeFault)
@@ -43,36 +39,15 @@ def site_checks(simulator: GalformSimulator, redshifts: Sequence[float]) -> list
     return checks
 
 
-def first_run_checks(simulator: GalformSimulator, directory: Path) -> tuple[list[Check], Cost]:
-    """Run the fiducial model on subvolume 0 near z = 0 and 2, in a new folder under `directory`.
-
-    The cost has the mean time and the greatest memory and disk; zeros if no run finished.
-    """
-    settings = simulator.settings
-    redshifts = sorted({nearest_redshift(z, settings.redshift_list) for z in FIRST_REDSHIFTS})
-    groups = [redshifts] if settings.joint_snapshots else [[z] for z in redshifts]
+def first_run_checks(simulator: GalformSimulator, request: Request) -> list[Check]:
+    """Test what the adapter infers, with one run that also asks for dust emission."""
     checks: list[Check] = []
-    costs: list[Cost] = []
-    directory.mkdir(parents=True, exist_ok=True)
-    for group in groups:
-        folder = Path(tempfile.mkdtemp(prefix="first", dir=directory)).absolute()
-        request = Request(simulator.fiducial({}), {}, group, 0, 0, folder, folder / "log")
-        found: list[Check] = []
-        try:
-            with node_faults(folder):
-                costs.append(_first_run(simulator, request, found.append))
-        except _PROBLEMS as error:
-            found.append(Check("run", False, f"{error} Log: {request.log}"))
-        where = ", ".join(f"{z:g}" for z in group)
-        checks += [Check(f"{c.name}, z = {where}", c.ok, c.detail) for c in found]
-        if all(check.ok for check in found) and not settings.keep_files:
-            shutil.rmtree(folder)
-    costs = costs or [Cost(0, 0, 0)]
-    return checks, Cost(
-        seconds=sum(cost.seconds for cost in costs) / len(costs),
-        memory_mb=max(cost.memory_mb for cost in costs),
-        disk_mb=max(cost.disk_mb for cost in costs),
-    )
+    try:
+        with node_faults(request.directory):
+            _first_run(simulator, request, checks.append)
+    except _PROBLEMS as error:
+        checks.append(Check("run", False, str(error)))
+    return checks
 
 
 def _attempt(name: str, action: Callable[[], str]) -> Check:
@@ -102,7 +77,7 @@ def _libraries(site: Site) -> str:
 
 def _first_run(
     simulator: GalformSimulator, request: Request, report: Callable[[Check], None]
-) -> Cost:
+) -> None:
     settings = simulator.settings
     used = catalogue.requested(settings)
     # Dust emission is tried even with no unit set, so as to find the unit.
@@ -123,15 +98,16 @@ def _first_run(
         least = {quantity: used[quantity] for quantity in ("weight", "mag_k")}
         samples = {z: chain.sample(z, least) for z in chain.redshifts}
     else:
-        report(Check("properties", True, f"all {len(used)} are in the catalogue"))
-    size = sum(path.stat().st_size for path in request.directory.rglob("*") if path.is_file())
-    cost = Cost(chain.runner.seconds, chain.runner.peak_memory_mb, size / 1e6)
+        bad = {name for q, name in used.items() for raw in samples.values() if q not in raw}
+        detail = f"{', '.join(sorted(bad))} not finite" if bad else "all finite"
+        report(Check("properties", used["mag_k"] not in bad, f"{len(used)} given; {detail}"))
+        if used["mag_k"] in bad:
+            return
     redshift, raw = max(samples.items())
     report(_weights(raw["weight"], settings.volume))
     report(_attempt("K band against gal.lf", lambda: _compare_with_lf(chain, redshift, raw)))
     for check in _dust_checks(chain, redshift, dust):
         report(check)
-    return cost
 
 
 def _blame_properties(chain: Chain, quantities: Mapping[str, str]) -> str:
@@ -185,7 +161,8 @@ def _dust_checks(chain: Chain, redshift: float, dust: Mapping[str, str]) -> Iter
                 break
             except ModelFailure as failure:
                 notes.append(str(failure))
-        if raw is None:
+        if raw is None or column not in raw:
+            notes.append(f"{name} is not finite.")
             yield Check(name, not settings.submm_unit, f"No sub-mm data can be used. {notes[0]}")
             continue
         advice = catalogue.unit_advice(raw, column, redshift)

@@ -15,6 +15,7 @@ from galcal.models.command_line import CommandLine
 from galcal.models.galform.parameter_file import lower_keys, parse
 from galcal.models.galform.parameters import FIDUCIAL_SLOPE, IMF_KEYS, is_number
 from galcal.models.galform.settings import GalformSettings
+from galcal.models.model_files import ModelFiles
 from galcal.settings import Override
 from galcal.tabular import read_table
 
@@ -38,7 +39,7 @@ class BurstImf:
 
     def identity(self) -> Any:
         if self._command:
-            return self._command.identity()
+            return ModelFiles(self._command).identity()
         return (
             digest(sorted(self._rows().items())) if self._table and self._table.exists() else None
         )
@@ -101,7 +102,7 @@ class BurstImf:
         self, command: CommandLine, slope: float, run: Callable[[str, Sequence[str]], None] | None
     ) -> Keys:
         """The command runs once for a slope, however many jobs need it."""
-        stored = self._cache / f"{digest([command.identity(), slope])}.json"
+        stored = self._cache / f"{digest([self.identity(), slope])}.json"
         if run and not stored.exists():
             with locked(stored.with_suffix(".lock")):
                 if not stored.exists():

@@ -71,8 +71,6 @@ def read_properties(path: Path, names: Mapping[str, str], redshift: float) -> di
                 f"The catalogue has {len(values)} values of {names[quantity]} for "
                 f"{len(raw['weight'])} galaxies."
             )
-        if bad := np.count_nonzero(~np.isfinite(values)):
-            raise ModelFailure(f"{names[quantity]} is not finite for {bad} galaxies.")
     return raw
 
 

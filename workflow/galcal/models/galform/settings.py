@@ -132,6 +132,18 @@ class GalformSettings(Settings):
     )
     properties: Properties = Field(Properties(), description="Property names of `sample_gals`.")
     dust: DustSettings = Field(DustSettings(), description="Fixed dust arguments.")
+    dust_tables: Literal["ferrara", "benson"] = Field(
+        "ferrara", description="`ferrara` is `dust.dustfile`; `benson` is `benson_dustfile`."
+    )
+    benson_dustfile: str | None = Field(
+        None, description="Your attenuation table of Benson (2018), relative to the checkout."
+    )
+    disc_imf: Literal["base", "chabrier"] = Field(
+        "base", description="`chabrier` needs `chabrier_seds`, unless the base file has that IMF."
+    )
+    chabrier_seds: list[Name] = Field(
+        [], description="Your stellar population files for a Chabrier IMF, by rising metallicity."
+    )
     submm_unit: Literal["l_nu", "nu_l_nu", "band"] | Annotated[float, Field(gt=0)] | None = Field(
         None,
         description="Unit of dust emission, required for sub-mm data. `l_nu`: 1e40 h^-2 erg/s/Hz. "
@@ -150,6 +162,10 @@ class GalformSettings(Settings):
         description="Makes the IMF of `{slope}`, and writes `burst_recycle`, `burst_yield` and "
         "`burst_seds` to `{output}`.",
     )
+
+    @property
+    def dustfile(self) -> str:
+        return (self.dust_tables == "benson" and self.benson_dustfile) or self.dust.dustfile
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:

@@ -1,13 +1,17 @@
 """The real GALFORM, driven through its binaries."""
 
+import os
 from collections.abc import Mapping, Sequence
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
 
+from galcal.document import anchored, validated
 from galcal.errors import InputError
 from galcal.files import digest
 from galcal.models.base import Request, Simulator
-from galcal.models.checks import Check, Cost
+from galcal.models.checks import Check
+from galcal.models.folders import MOST_FILES, files_in
 from galcal.models.galform import parameters as names
 from galcal.models.galform.catalogue import (
     SUBMM_COLUMNS,
@@ -20,7 +24,7 @@ from galcal.models.galform.parameter_file import edit, lower_keys
 from galcal.models.galform.parameters import best_fit_file
 from galcal.models.galform.settings import GalformSettings, Properties
 from galcal.models.galform.site import Site
-from galcal.models.galform.snapshots import match_snapshots
+from galcal.models.galform.snapshots import match_snapshots, nearest_redshift
 from galcal.models.process import node_faults
 from galcal.problem.cosmology import Cosmology
 from galcal.problem.statistics.output import Output
@@ -29,11 +33,15 @@ from galcal.settings import Override
 
 VERSION = 1
 """Raise this when a change to the adapter alters the tables of a given GALFORM run."""
+MOST_REPLICATES = 8
 _SIMULATION = {"volume", "omega_m", "omega_b", "h", "sigma8"}
 
 
 class GalformSimulator(Simulator):
+    schema = GalformSettings
     label = "GALFORM"
+    memory_mb = 4000
+    best_fit_name = "best_fit.input"
 
     def __init__(self, settings: GalformSettings, cache: Path) -> None:
         self.settings = settings
@@ -47,6 +55,33 @@ class GalformSimulator(Simulator):
         self.keep_files = settings.keep_files
         self.scratch = settings.scratch
         self.time_limit = settings.time_limit
+
+    @property
+    def replicates(self) -> int:  # type: ignore[override]
+        """Other subvolumes, as far as the trees have them."""
+        size = len(self.subvolumes)
+        ends = ((number + 2) * size - 1 for number in range(MOST_REPLICATES))
+        return len(list(takewhile(self.site.has_subvolume, ends)))
+
+    @classmethod
+    def complete(cls, given: dict[str, Any], folder: Path, site: dict[str, Any]) -> dict[str, Any]:
+        own = {"kind": "galform"} | (site.get("galform") or {})
+        if isinstance(own.get("scratch"), str):
+            own["scratch"] = os.path.expandvars(own["scratch"])
+        settings = anchored(validated(GalformSettings, own, "config: galform"), Path.cwd())
+        return settings.model_dump(include=set(own)) | given
+
+    @classmethod
+    def usual_cheap(cls, given: dict[str, Any]) -> dict[str, Any] | None:
+        several = given.get("subvolumes", GalformSettings.model_fields["subvolumes"].default) > 2
+        return {"subvolumes": 1} if several else None
+
+    def surroundings(self) -> dict[str, Path | str]:
+        return {
+            f"{name}/{file.relative_to(folder)}": file
+            for name, folder in self.site.data_folders().items()
+            for file in islice(files_in(folder), MOST_FILES)
+        }
 
     def identity(self) -> dict[str, Any]:
         settings = self.settings
@@ -70,8 +105,11 @@ class GalformSimulator(Simulator):
             "submm_redshift_power": settings.submm_redshift_power,
         }
 
-    def tables(self) -> frozenset[str]:
-        return tables_from(columns_from(requested(self.settings)))
+    def nearest_snapshot(self, redshift: float) -> float:
+        return nearest_redshift(redshift, self.settings.redshift_list)
+
+    def columns(self) -> frozenset[str]:
+        return frozenset(columns_from(requested(self.settings)))
 
     def fiducial(self, overrides: Mapping[str, Override]) -> dict[str, float]:
         return names.fiducial(self.site.base_keys(), overrides)
@@ -103,6 +141,7 @@ class GalformSimulator(Simulator):
     ) -> None:
         """Every problem is listed at once."""
         problems = [f"{c.name}: {c.detail}" for c in self.site.path_checks() if not c.ok]
+        problems += self.site.physics_problems(overrides)
         problems += self._table_problems(tables - self.tables())
         base = self.site.base_keys()
         if not names.is_universal(base, overrides):
@@ -126,8 +165,9 @@ class GalformSimulator(Simulator):
             outputs = []
             for redshift in chain.redshifts:
                 raw = chain.sample(redshift, chain.quantities)
-                tables = histograms([to_catalogue(raw, self.settings, redshift)])
-                outputs.append(Output(tables, self.settings.volume, chain.seed))
+                galaxies = [to_catalogue(raw, self.settings, redshift)]
+                tables = histograms(galaxies, request.tables)
+                outputs.append(Output(tables, self.settings.volume, chain.seed, galaxies))
         return outputs
 
     def best_fit_file(
@@ -146,10 +186,10 @@ class GalformSimulator(Simulator):
 
         return site_checks(self, redshifts)
 
-    def first_run_checks(self, directory: Path) -> tuple[list[Check], Cost]:
+    def first_run_checks(self, request: Request) -> list[Check]:
         from galcal.models.galform.check import first_run_checks
 
-        return first_run_checks(self, directory)
+        return first_run_checks(self, request)
 
     def _table_problems(self, missing: frozenset[str]) -> list[str]:
         problems = []

@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import subprocess
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from galcal.errors import NodeFault
 from galcal.files import file_digest
 from galcal.models.checks import Check
 from galcal.models.command_line import search_path
-from galcal.models.galform.parameter_file import lower_keys, parse
+from galcal.models.galform.parameter_file import edit, lower_keys, parse
 from galcal.models.galform.settings import GalformSettings
 from galcal.settings import Override
 
@@ -20,6 +21,8 @@ BINARIES = ("galform2", "neta_ave_disk", "neta_ave_burst", "sample_gals")
 _BIG_ENDIAN = {"GFORTRAN_CONVERT_UNIT": "big_endian", "F_UFMTENDIAN": "big"}
 _LIFT_LIMITS = 'ulimit -Ss hard; ulimit -Sd hard; exec "$@"'
 _LOAD_MODULES = 'module purge >&2; module load "$@" >&2 && printf "\\0" && env -0'
+_CHABRIER = {"recycle": 0.4588, "yield": 0.02908}
+"""As in the public UNIT.ref, for the FSPS files cw09v2.4_ssp_cha_*."""
 _UNSET = "is not set. Give it in the `galform` block of config/config.yaml."
 
 
@@ -41,9 +44,12 @@ class Site:
         return ["bash", "-c", _LIFT_LIMITS, name, *map(str, (self.binary(name), *arguments))]
 
     def base_text(self) -> str:
-        """The base parameter file; empty if there is none. Comments may be in any encoding."""
+        """The base file with the disc IMF set, or "". Comments may be in any encoding."""
         path = self.path(self.settings.parameter_file)
-        return path.read_text("utf-8", "replace") if path and path.is_file() else ""
+        text = path.read_text("utf-8", "replace") if path and path.is_file() else ""
+        if text and self.settings.disc_imf == "chabrier" and (seds := self.settings.chabrier_seds):
+            return edit(text, {"seds": [*seds], "nzmet": len(seds), **_CHABRIER})
+        return text
 
     def base_keys(self) -> dict[str, Override]:
         return parse(self.base_text(), self.path(self.settings.parameter_file))
@@ -91,7 +97,7 @@ class Site:
         """The content of the files that shape a run, wherever they are kept."""
         settings = self.settings
         files = {name: self.binary(name) for name in BINARIES}
-        files["dustfile"] = self._data_file(settings.dust.dustfile)
+        files["dustfile"] = self._data_file(settings.dustfile)
         files["emdustfile"] = self._data_file(settings.dust.emdustfile)
         files["power_spectrum"] = self._data_file(settings.power_spectrum)
         return {
@@ -99,6 +105,26 @@ class Site:
             "trees": _fingerprint(settings.trees),
             "particles": _fingerprint(settings.particles),
         }
+
+    def data_folders(self) -> dict[str, Path]:
+        """Where GALFORM reads stellar populations and its other tables."""
+        named = self.settings.stellar_pop_dir or lower_keys(self.base_keys()).get("stellar_pop_dir")
+        folders = {
+            "Data": self.path("Data"),
+            "stellar_pop_dir": named and self._data_file(str(named)),
+        }
+        return {name: path for name, path in folders.items() if isinstance(path, Path)}
+
+    def physics_problems(self, overrides: Mapping[str, Override]) -> list[str]:
+        """What the study asks for and the site has not given."""
+        problems = []
+        if self.settings.dust_tables == "benson" and not self.settings.benson_dustfile:
+            problems.append(f"benson_dustfile: {_UNSET}")
+        seds = (lower_keys(self.base_keys()) | lower_keys(overrides)).get("seds", "")
+        known = self.settings.chabrier_seds or re.search(r"\b\w*_cha", str(seds), re.IGNORECASE)
+        if self.settings.disc_imf == "chabrier" and not known:
+            problems.append(f"chabrier_seds: {_UNSET} The base file has another disc IMF.")
+        return problems
 
     def path_checks(self) -> list[Check]:
         settings = self.settings
@@ -110,7 +136,7 @@ class Site:
             _exists("checkout", settings.checkout),
             *(_executable(name, settings.checkout / settings.build / name) for name in BINARIES),
             _exists("parameter_file", settings.checkout / settings.parameter_file),
-            _exists("dust.dustfile", self._data_file(settings.dust.dustfile)),
+            _exists("dust.dustfile", self._data_file(settings.dustfile)),
             _exists("power_spectrum", self._data_file(settings.power_spectrum)),
             _has_files("trees", settings.trees),
         ]

@@ -8,12 +8,11 @@ import numpy as np
 
 from galcal.arrays import Array
 from galcal.errors import InputError
+from galcal.tabular.cells import parse
 
 JANSKY = 1e-23
 """What the tables call Jy is this many erg/s/cm^2 for an emission line."""
 _BLOCK = re.compile(r"#\s*S_nu/Jy\s*=\s*(\d+\.?\d*(?:[eEdD][+-]?\d+)?)")
-# Fortran leaves the E out of a three-digit exponent.
-_BARE_EXPONENT = re.compile(r"(?<=\d)(?=[+-]\d{3})")
 
 
 def read_luminosity_functions(path: Path, bands: Iterable[int]) -> list[Array]:
@@ -66,10 +65,15 @@ def _numbers(path: Path, text: str, columns: int | None = None) -> Array:
         table = np.loadtxt(rows, ndmin=2)
     except ValueError:
         try:
-            mended = [_BARE_EXPONENT.sub("E", row.upper().replace("D", "E")) for row in rows]
-            table = np.loadtxt(mended, ndmin=2)
+            table = np.loadtxt(rows, ndmin=2, converters=_fortran_number)
         except ValueError as error:
             raise InputError(f"{path} is damaged: {str(error).partition(';')[0]}") from None
     if columns and table.shape[1] != columns:
         raise InputError(f"{path} has {table.shape[1]} columns where {columns} are due.")
     return table
+
+
+def _fortran_number(text: str) -> float:
+    if (cell := parse(text)) is None:
+        raise ValueError(text)
+    return cell.value

@@ -43,12 +43,14 @@ def _tests(fit: Fit) -> list[tuple[str, Array, Emulator]]:
     """An optimiser holds nothing out, so its last fifth is predicted from the runs before."""
     table = fit.table
     if fit.setup.study.method.kind == "emulate":
-        tests = [(role, table.rows(role), fit.emulator) for role in ("holdout", "confirm")]
+        tests = [
+            (role, table.rows(role), fit.emulator) for role in ("holdout", "confirm", "verify")
+        ]
         return [test for test in tests if len(test[1])]
     rows = table.rows()[-MOST_GP_RUNS:]
     if len(rows) < FEWEST_FOR_A_TEST:
         return []
     earlier, latest = np.split(rows, [len(rows) - len(rows) // 5])
-    data = table.evaluations(fit.space, fit.objective, earlier)
+    data = table.runs(fit.setup.problem(fit.variant)).take(earlier).evaluations()
     process = fit_gaussian_process(data, fit.space, fit.objective, seed=fit.setup.study.seed)
     return [("latest", latest, process)]

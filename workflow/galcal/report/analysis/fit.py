@@ -26,11 +26,11 @@ class Fit:
 
     @cached_property
     def space(self) -> Space:
-        return self.setup.space(self.variant)
+        return self.setup.problem(self.variant).space
 
     @cached_property
     def objective(self) -> Objective:
-        return self.setup.objective(self.variant)
+        return self.setup.problem(self.variant).objective
 
     @cached_property
     def confirmed(self) -> Array:
@@ -43,7 +43,7 @@ class Fit:
 
     @cached_property
     def log_y(self) -> Array:
-        return self.table.log_y(self.objective, np.arange(len(self.table.ids)))
+        return self.objective.encode(self.table.y)
 
     def unit(self, rows: Array | int) -> Array:
         return self.space.to_unit(self.table.values[rows]).clip(0, 1)
@@ -55,7 +55,7 @@ class Fit:
             return False
         values = self.table.values[self.fiducial]
         inside = ((self.space.low <= values) & (values <= self.space.high)).all()
-        same = setup.fixed(self.variant).items() <= standard.items()
+        same = setup.plan.fixed[self.variant].items() <= standard.items()
         return bool(inside and same and not setup.study.variant(self.variant).overrides)
 
     def bins(self, **columns: Array | float | str) -> pd.DataFrame:

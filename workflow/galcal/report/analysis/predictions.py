@@ -6,21 +6,20 @@ import numpy as np
 import pandas as pd
 
 from galcal.errors import ModelFailure
-from galcal.problem.statistics.observables import Binned, Snapshots
+from galcal.problem.statistics.observables import Snapshots
 from galcal.problem.statistics.quantities import STATISTICS
 from galcal.report.analysis.fit import Fit, model_columns, observed_columns
-from galcal.store.reading import read_snapshots
 
 
 def stored_models(fit: Fit, rows: Iterable[int]) -> list[Snapshots | None]:
     """Each row's tables at all snapshots, or None where it was imported or has failed since."""
     setup, models = fit.setup, []
-    needs = setup.needs(follow_up=True)
-    wanted = dict.fromkeys(setup.all_snapshots, setup.follow_up_tables)
-    for point in fit.table.ids[list(rows)]:
-        state = setup.store.progress(point, setup.all_snapshots, needs)
+    wanted = dict.fromkeys(setup.all_snapshots, setup.full.follow_up_tables)
+    for row in rows:
+        needs = setup.full.needs(int(fit.table.replicates[row]), follow_up=True)
+        state = setup.store.progress(fit.table.ids[row], setup.all_snapshots, needs)
         whole = not (state.failed or state.missing)
-        models.append(read_snapshots(setup.store, state.finished, needs, wanted) if whole else None)
+        models.append(setup.store.read(state.finished, needs, wanted)[0] if whole else None)
     return list(models)
 
 
@@ -28,11 +27,10 @@ def comparison_table(fit: Fit, models: list[Snapshots | None]) -> pd.DataFrame:
     """A model column is NaN where the simulator does not give the statistic."""
     setup, parts = fit.setup, []
     fiducial = [None] if fit.fiducial is None else stored_models(fit, [fit.fiducial])
-    for name in setup.study.comparisons:
-        data = setup.plan.comparisons[name]
-        measure = setup.measure(name, data, setup.all_snapshots)
+    for name, data in setup.plan.comparisons.items():
+        measure = setup.full.measure(data, setup.all_snapshots)
         y = np.full((len(models) + 1, len(data.x)), np.nan)
-        if not isinstance(measure, Binned) or measure.table in setup.follow_up_tables:
+        if setup.full.gives_curves or data.tables().keys() <= setup.full.follow_up_tables:
             for row, model in enumerate(models + fiducial):
                 try:
                     y[row] = measure(model)[0] if model else np.nan

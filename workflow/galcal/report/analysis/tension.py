@@ -19,7 +19,7 @@ def tension_tables(fit: Fit) -> tuple[pd.DataFrame, pd.DataFrame]:
     `swept` is the data set whose weight was changed to `weight`; an infinite one is a fit to it
     alone.
     """
-    weights = fit.setup.study.weights_of(fit.variant)
+    weights = fit.setup.weights(fit.variant)
     heaviest = sorted(weights, key=lambda name: -weights[name])[:MOST_DATASETS]
     starts = np.vstack([fit.unit(fit.confirmed), fit.chains.best_unit])
     as_given = _best_fit(fit, weights, starts)
@@ -45,7 +45,7 @@ def tension_tables(fit: Fit) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def _best_fit(fit: Fit, weights: dict[str, float], starts: Array) -> Array:
-    objective = fit.setup.objective(fit.variant, weights)
+    objective = fit.setup.objective(weights)
     return minimise(
         lambda unit: objective(fit.emulator.mean(unit)),
         len(fit.space),

@@ -19,7 +19,7 @@ def verdict(fit: Fit, tables: dict[str, pd.DataFrame], recipe: str, note: str) -
     checks = diagnostics(fit.chains)
     parameters, weights = (
         setup.study.parameters_of(fit.variant),
-        setup.study.weights_of(fit.variant),
+        setup.weights(fit.variant),
     )
     counted = table.roles != "fiducial"
     result = {
@@ -31,7 +31,7 @@ def verdict(fit: Fit, tables: dict[str, pd.DataFrame], recipe: str, note: str) -
         },
         "best": _scored(fit, fit.confirmed[0]),
         "fiducial": None if fit.fiducial is None else _scored(fit, fit.fiducial),
-        "fixed": setup.fixed(fit.variant),
+        "fixed": setup.plan.fixed[fit.variant],
         "overrides": setup.study.overrides_of(fit.variant),
         "stopped": note or "method.runs was spent.",
         "posterior": {
@@ -47,7 +47,7 @@ def verdict(fit: Fit, tables: dict[str, pd.DataFrame], recipe: str, note: str) -
             _described(name, setup.plan.observations[name]) | {"weight": weights[name]}
             for name in weights
         ],
-        "comparisons": [_described(n, setup.plan.comparisons[n]) for n in setup.study.comparisons],
+        "comparisons": [_described(n, setup.plan.comparisons[n]) for n in setup.plan.comparisons],
     }
     return result | {"caveats": _caveats(fit, result, tables)}
 
@@ -92,7 +92,7 @@ def _caveats(fit: Fit, result: dict[str, Any], tables: dict[str, pd.DataFrame]) 
                 f"Only {accuracy['within_95']:.0%} of the bins of the {test} runs lie inside the "
                 "emulator's 95% error bars, so its errors are too small."
             )
-    unit = fit.unit(fit.table.training_rows(method.kind))
+    unit = fit.unit(fit.table.rows())
     gaps = np.maximum(unit.min(axis=0), 1 - unit.max(axis=0))
     if unvisited := np.array(fit.space.names)[gaps > WIDEST_GAP].tolist():
         found.append(

@@ -13,6 +13,7 @@ from galcal.report.results import Variant
 TESTS = {
     "holdout": "hold-out runs",
     "confirm": "confirmation runs",
+    "verify": "verification runs",
     "latest": "last fifth of the runs",
 }
 
@@ -20,7 +21,7 @@ TESTS = {
 def emulator_plots(variant: Variant) -> Iterator[Plot]:
     if len(accuracy := variant.table("accuracy")):
         yield _accuracy(variant, accuracy)
-    if variant.has("training"):
+    if variant.has("training") and len(variant.table("training")):
         yield _training(variant.table("training"))
     if "fiducial_emulated" in (fit := variant.table("fit")):
         yield _fiducial(variant, fit)
@@ -39,7 +40,7 @@ def _accuracy(variant: Variant, table: pd.DataFrame) -> Plot:
                 "alpha": 0.6,
                 "rasterized": True,
             }
-            axes.plot(true, emulated, ".x"[position], label=label, **style)
+            axes.plot(true, emulated, ".x+"[position], label=label, **style)
         middle = sum(axes.get_xlim()) / 2
         axes.axline((middle, middle), slope=1, color="0.3", linewidth=0.7)
         axes.set(xlabel=r"simulated $\log_{10}y$", ylabel=r"emulated $\log_{10}y$")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import jinja2
 
+from galcal.files import write_text
 from galcal.report.figures.emulator import TESTS
 from galcal.report.figures.explorer import explorer_data
 from galcal.report.figures.latex import number
@@ -44,4 +45,4 @@ def write_report(results: Results, figures: Sequence[Shown]) -> None:
         picture=picture,
         number=number,
     )
-    (results.root / "report.html").write_text(page, encoding="utf-8")
+    write_text(results.root / "report.html", page)

@@ -2,7 +2,8 @@
 
 import math
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogLocator, MaxNLocator
 
 from galcal.campaign.study import FigureSettings
+from galcal.files import atomic
 from galcal.problem.symbols import symbol
 from galcal.report.export import write_csv
 
@@ -32,7 +34,8 @@ class Plot:
     table: pd.DataFrame
 
 
-def use_style(settings: FigureSettings) -> None:
+@contextmanager
+def styled(settings: FigureSettings) -> Iterator[None]:
     style: dict[Any, Any] = {
         "font.size": settings.font_size,
         "axes.titlesize": "medium",
@@ -46,8 +49,9 @@ def use_style(settings: FigureSettings) -> None:
         "savefig.dpi": settings.dpi,
         "pdf.fonttype": 42,
     }
-    mpl.rcParams.update(style)
-    warnings.filterwarnings("ignore", "Glyph .* missing from font")
+    with mpl.rc_context(style), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        yield
 
 
 def colour(position: int) -> str:
@@ -90,8 +94,9 @@ def log_y(axes: Axes) -> None:
 def save(plot: Plot, credit: str, figures: Path, tables: Path) -> None:
     """`credit` names the simulator, and stands on every figure."""
     plot.figure.suptitle(plain(credit), x=0.995, ha="right", fontsize="small", color="0.35")
-    figures.mkdir(parents=True, exist_ok=True)
-    plot.figure.savefig(figures / f"{plot.name}.png")
+    with atomic(figures / f"{plot.name}.png") as temporary:
+        plot.figure.savefig(temporary, format="png")
     plot.figure.set_layout_engine("none")
-    plot.figure.savefig(figures / f"{plot.name}.pdf", metadata={"CreationDate": None})
+    with atomic(figures / f"{plot.name}.pdf") as temporary:
+        plot.figure.savefig(temporary, format="pdf", metadata={"CreationDate": None})
     write_csv(plot.table, tables / f"{plot.name}.csv")

@@ -24,12 +24,14 @@ MOST_DATASETS = 6
 MOST_PARAMETERS = 6
 
 
-def understanding_plots(variant: Variant) -> Iterator[Plot]:
+def sensitivity_plots(variant: Variant) -> Iterator[Plot]:
     yield _sobol(variant)
     yield _one_at_a_time(variant)
-    if variant.has("tension"):
-        yield _weight_sweep(variant)
-        yield _trade_off(variant)
+
+
+def tension_plots(variant: Variant) -> Iterator[Plot]:
+    yield _weight_sweep(variant)
+    yield _trade_off(variant)
 
 
 def _sobol(variant: Variant) -> Plot:
