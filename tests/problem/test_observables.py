@@ -1,17 +1,20 @@
 """Statistics from the stored tables, against closed forms and astropy."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from astropy import units
 from astropy.cosmology import FlatLambdaCDM
 from scipy.integrate import quad
 
-from galcal.errors import ModelFailure
+from galcal.errors import InputError
 from galcal.problem.cosmology import Cosmology
 from galcal.problem.data.observations import Observation
-from galcal.problem.statistics.observables import Binned, Interpolated, floor_of
+from galcal.problem.statistics.observables import Binned, floor_of, measure_of
 from galcal.problem.statistics.tables import COUNT, DENSITY, TABLES, histograms
 from galcal.problem.targets import ObjectiveSettings, build_objective
+from tests.problem.loading import load_one
 
 COSMOLOGY = Cosmology().distances
 IN_H_UNITS = FlatLambdaCDM(H0=100, Om0=0.307)
@@ -82,7 +85,7 @@ def test_line_counts_and_redshift_distribution():
     assert y == pytest.approx(1.5 * total / fluxes, rel=2e-2)
 
 
-def test_submillimetre_counts_and_normalised_distribution():
+def test_submillimetre_counts_and_normalised_distribution(tmp_path):
     """The same galaxies at all times, with L_nu rising as nu^3.5."""
 
     def above(observed_luminosity, z):
@@ -92,11 +95,22 @@ def test_submillimetre_counts_and_normalised_distribution():
         return above(1e-26 * flux * sphere(z) / (1 + z), z) * volume(z)
 
     assert 4e-26 * sphere(2.0) / 3 == pytest.approx(1.87e32, rel=5e-3)
-    run = {z: power_law("l870", 25, 38, lambda lum, z=z: above(lum, z)) for z in (0.5, 1, 2, 4, 6)}
+    run = {z: power_law("l870", 25, 38, lambda lum, z=z: above(lum, z)) for z in range(7)}
     total = quad(dndz, 0.8, 6, 4)[0]
     assert measure("smg_counts", [4], run, z_range=(0.8, 6))[0] == pytest.approx([total], rel=3e-3)
-    y, _ = measure("smg_dndz", [1.4, 3.0], run, flux_limit=4, z_range=(0.8, 6), bin_width=0.01)
-    assert y == pytest.approx([dndz(1.4, 4) / total, dndz(3.0, 4) / total], rel=3e-3)
+
+    # A model that the data were drawn from fits them, whatever the bins and the range kept.
+    edges = [0.8, 1.0, 1.6, 2.0, 3.2, 5.0]
+    bins = [(a, b, quad(dndz, a, b, 4)[0] / (b - a)) for a, b in pairwise(edges)]
+    path = tmp_path / "dndz.csv"
+    path.write_text("x_low,x_high,y\n" + "".join("{},{},{}\n".format(*row) for row in bins))
+    data = load_one(path, "smg_dndz", flux_limit=4, x_range=[1, 3])
+    expected = np.array([row[2] for row in bins[1:4]]) / quad(dndz, 1, 3.2, 4)[0]
+    assert data.y == pytest.approx(expected)
+    assert measure_of(data, list(run), COSMOLOGY)(run)[0] == pytest.approx(expected, rel=3e-3)
+    z = np.linspace(0.5, 6, 200)
+    curves = {0.0: {"data": np.array([z, dndz(z, 4)])}}
+    assert measure_of(data, [0.0], None)(curves)[0] == pytest.approx(expected, rel=3e-3)
 
 
 def test_medians_and_fractions():
@@ -121,12 +135,62 @@ def test_tables_are_small_enough_to_keep_them_all():
     assert cells < 25_000
 
 
-def test_curves_are_interpolated_in_log_y():
-    curve = Interpolated("a", Observation(statistic=None, x=[0.5, 1, 1.5, 2], y=[]))
-    y, _ = curve({0.0: {"a": np.array([[0, 1, 2], [1, 100, 0]])}})
-    assert y == pytest.approx([10, 100, 50, 0])
-    with pytest.raises(ModelFailure, match="outside what the model covers, 0 to 1"):
-        curve({0.0: {"a": np.array([[0, 1], [1, 1]])}})
+def test_a_slice_of_redshift_is_averaged_by_volume_over_each_bins_own_width():
+    def above(mass, z):
+        return 1e8 * np.exp(-z) / mass
+
+    snapshots = [1.0, 2.0, 3.0]
+    run = {z: power_law("stellar_mass", 7, 14, lambda m, z=z: above(m, z)) for z in snapshots}
+    edges = [(9, 9.1), (9.5, 10.7)]
+    y, _ = measure("stellar_mf", [9.05, 10.1], run, x_edges=edges, z_range=(1.2, 2.9))
+    mean = quad(lambda z: np.exp(-z) * volume(z), 1.2, 2.9)[0] / quad(volume, 1.2, 2.9)[0]
+    expected = [mean * (above(10**a, 0) - above(10**b, 0)) / (b - a) for a, b in edges]
+    assert y == pytest.approx(expected, rel=5e-3)
+
+
+def test_the_star_formation_history_is_a_sum_over_galaxies():
+    rng = np.random.default_rng(2)
+    sfr, weight = 10 ** rng.normal(0, 1, 50_000), rng.random(50_000)
+    run = {z: histograms([{"sfr": sfr, "weight": weight * 2.0**z}]) for z in (0, 1, 2)}
+    y, noise = measure("sfr_density", [0, 1.5], run)
+    assert y == pytest.approx(sfr @ weight * np.array([1, 2**1.5]), rel=3e-3)
+    assert noise[0] == pytest.approx(np.linalg.norm(sfr * weight), rel=2e-2)
+    y, _ = measure("sfr_density", [1, 1], run, x_edges=[(1, 1), (0.2, 1.8)])
+    mean = quad(lambda z: 2**z * volume(z), 0.2, 1.8)[0] / quad(volume, 0.2, 1.8)[0]
+    assert y == pytest.approx(sfr @ weight * np.array([2, mean]), rel=5e-3)
+
+
+def test_quenched_fractions():
+    rate = np.array([0, 2e-12, 3e-11, 1e-9, 1e-5])
+    catalogue = {"stellar_mass": np.full(5, 2e10), "specific_sfr": rate, "weight": np.arange(1, 6)}
+    run, keys = {0.0: histograms([catalogue])}, {"bin_width": 0.4, "linear": True}
+    assert measure("quenched_fraction", [9, 10.3], run, **keys)[0] == pytest.approx([0, 3 / 15])
+    y, _ = measure("quenched_fraction", [10.3], run, quenched_below=1e-10, **keys)
+    assert y == pytest.approx([6 / 15])
+
+
+@pytest.mark.parametrize(
+    ("statistic", "keys", "snapshots", "message"),
+    [
+        ("k_lf", {"redshift": 2}, [0, 6], "at 0 and 6, which are too far apart.*Add 2 to"),
+        ("bh_bulge", {"redshift": 2}, [0], "cover only 0 to 0. Add 2 to"),
+        ("stellar_mf", {"z_range": (2.5, 3.5)}, [0, 3], "Add 2.5, 3.5 to"),
+        ("smg_counts", {"z_range": (0, 3)}, [0, 1, 3], "Add 1.5, 2, 2.5 to"),
+        ("sfr_density", {}, [0, 12], "Add 10 to"),
+    ],
+)
+def test_snapshots_that_cannot_serve_are_refused(statistic, keys, snapshots, message):
+    x = [-20] if statistic == "k_lf" else [10]
+    data = Observation(statistic=statistic, x=x, y=[1], **keys)
+    data = data if statistic == "sfr_density" else data.model_copy(update={"bin_width": 0.2})
+    with pytest.raises(InputError, match=message):
+        measure_of(data, snapshots, COSMOLOGY)
+    measure_of(data, data.needed_redshifts(), COSMOLOGY)
+
+
+def test_a_snapshot_at_nearly_the_right_redshift_serves_across_any_gap():
+    data = Observation(statistic="k_lf", x=[-20], y=[1], redshift=2, bin_width=0.5)
+    assert 2.00203 in measure_of(data, [0, 2.00203], COSMOLOGY).redshifts
 
 
 def test_emptying_a_bin_never_beats_leaving_it_nearly_empty():

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from galcal.errors import InputError
 from galcal.home import HOME
-from galcal.problem.data.dataset import Dataset, Units
-from galcal.problem.data.observations import load_observation
+from galcal.problem.data.dataset import Units
 from galcal.problem.data.units import convert_x, convert_y
 from galcal.problem.statistics.quantities import STATISTICS
+from tests.problem.loading import load_all, load_one
 
 CLEAN = "x,y,error\n-22.5,0.00125,0.0005\n-22,0.005,0.001\n-21.5,0.0075,0.002\n"
 
@@ -19,7 +19,7 @@ CLEAN = "x,y,error\n-22.5,0.00125,0.0005\n-22,0.005,0.001\n-21.5,0.0075,0.002\n"
 def load(tmp_path, text, statistic="k_lf", **keys):
     path = tmp_path / "data.txt"
     path.write_bytes(text.encode())
-    return load_observation(Dataset(file=path, **keys), statistic)
+    return load_one(path, statistic, **keys)
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_a_messy_table_equals_the_clean_one(tmp_path, text):
 @pytest.mark.parametrize("name", ["data.ecsv", "data.fits"])
 def test_astropy_formats(tmp_path, name):
     Table.read(CLEAN, format="ascii.csv").write(tmp_path / name)
-    assert load_observation(Dataset(file=tmp_path / name), "k_lf") == load(tmp_path, CLEAN)
+    assert load_one(tmp_path / name, "k_lf") == load(tmp_path, CLEAN)
 
 
 @pytest.mark.parametrize(
@@ -111,8 +111,8 @@ def test_a_unit_that_would_be_ignored_is_refused(tmp_path):
 
 
 def test_a_covariance_must_fit(tmp_path):
-    (tmp_path / "c").write_text("1 0.5 0\n0.5 1 0\n0 0 1\n")
-    assert load(tmp_path, CLEAN, covariance=tmp_path / "c").covariance[0] == [1, 0.5, 0]
+    (tmp_path / "c").write_text(".02 .01 0\n.01 .02 0\n0 0 .02\n")
+    assert load(tmp_path, CLEAN, covariance=tmp_path / "c").covariance[0] == [0.02, 0.01, 0]
     (tmp_path / "c").write_text("1 2 0\n2 1 0\n0 0 1\n")
     with pytest.raises(InputError, match="positive definite"):
         load(tmp_path, CLEAN, covariance=tmp_path / "c")
@@ -135,5 +135,5 @@ def test_a_mass_function_is_the_same_for_any_h(h, log_mass, density):
 def test_shipped_tables_state_their_source_and_units(path):
     text = path.read_text()
     assert all(f"\n# {key}: " in "\n" + text for key in ("label", "source", "x", "y"))
-    data = load_observation(Dataset(file=path), None)
-    assert data.caveat or "substitute" not in data.label
+    for data in load_all(path).values():
+        assert data.caveat or "substitute" not in data.label

@@ -5,8 +5,7 @@ import pandas as pd
 import pytest
 
 from galcal.home import HOME
-from galcal.problem.data.dataset import Dataset
-from galcal.problem.data.observations import load_observation
+from tests.problem.loading import load_one
 from tests.shared_files import shared
 
 XYE = {"x": 1, "y": 2, "error": 3}
@@ -55,7 +54,7 @@ SHIPPED = {
 
 
 def raw(name, statistic, **keys):
-    return load_observation(Dataset(file=shared(f"observations/raw/{name}"), **keys), statistic)
+    return load_one(shared(f"observations/raw/{name}"), statistic, **keys)
 
 
 def twin(name):
@@ -66,9 +65,7 @@ def twin(name):
 def test_raw_files_give_the_shipped_tables(name):
     shipped, statistic, keys = SHIPPED[name]
     found = raw(name, statistic, **keys)
-    expected = load_observation(
-        Dataset(file=HOME / f"config/observations/{shipped}.csv"), statistic
-    )
+    expected = load_one(HOME / f"config/observations/{shipped}.csv", statistic)
     for column in ("x", "y", "low", "high"):
         assert getattr(found, column) == pytest.approx(getattr(expected, column), rel=2e-3)
 

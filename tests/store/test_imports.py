@@ -3,10 +3,13 @@ from argparse import ArgumentParser
 import numpy as np
 import pytest
 
+from galcal.campaign import import_tables
 from galcal.campaign.importing import import_runs
 from galcal.commands import import_runs as command
 from galcal.errors import InputError
-from galcal.store.imports import read_import
+from galcal.store import imports
+from galcal.store.imports import read_import, read_import_parameters, stream_import
+from galcal.tabular import blocks
 
 PARAMETERS = "run,vhotdisk,alphahot\n10,300,3.0\n002,400,2.5\nNA,500,2.0\n"
 OUTPUTS = "run,dataset,x,y\nNA,lf,1,5\n002,lf,2,0\n10,lf,1,0.3\n002,lf,1,0.4\n"
@@ -56,6 +59,7 @@ def folder(tmp_path):
         "\ufeffOld runs\r\n"
         + OUTPUTS.replace("run", "Run").replace(",", ";").replace("\n", "\r\n"),
         "# " + OUTPUTS.replace(",", "  ").replace("0.4", "4.0D-1"),
+        OUTPUTS.replace(",", ";").replace(".", ","),
         OUTPUTS.replace(",", ", ") + "\n# the end\n",
     ],
 )
@@ -94,8 +98,10 @@ def test_one_parameter_with_named_runs(store):
         (PARAMETERS, OUTPUTS + "10,lf,2,nan\n", r"run '10'.*not finite"),
         (PARAMETERS, OUTPUTS + "10,lf,2", r"run '10'.*missing"),
         (PARAMETERS, OUTPUTS + "10,lf,2,0,5\n", "line 6"),
-        (PARAMETERS, OUTPUTS.replace("NA,lf,1,5", "NA,lf,1,5,5"), "o.csv is not a table"),
-        (PARAMETERS, OUTPUTS + "10,lf,2,-1\n", "negative"),
+        (PARAMETERS, OUTPUTS.replace("NA,lf,1,5", "NA,lf,1,5,5"), "line 2: 5 values where 4"),
+        (PARAMETERS, OUTPUTS + "10,,2,1\n", "line 6: no data set"),
+        (PARAMETERS.replace("300", "3OO"), OUTPUTS, "line 2: '3OO'"),
+        ("run,a,note\n10,1,good\n002,2,bad\nNA,3,good\n", OUTPUTS, "--ignore-columns"),
         (PARAMETERS, "a,b\n1,2\n", "no header with the columns"),
         (PARAMETERS, "run,dataset,x,y\n", "no rows"),
     ],
@@ -201,3 +207,58 @@ def test_names_that_are_all_digits_stay_text(tmp_path):
         for r in read_import(tmp_path / "runs.h5")
     }
     assert found == {"7": (1, 10), "007": (2, 20)}
+
+
+@pytest.fixture
+def long_tables(monkeypatch):
+    """Shuffled rows, which span many blocks, groups and writes. y is run + x / 8."""
+    monkeypatch.setattr(blocks, "TOP_CHARACTERS", 300)
+    monkeypatch.setattr(blocks, "BLOCK_CHARACTERS", 900)
+    monkeypatch.setattr(import_tables, "_BYTES_AT_ONCE", 1000)
+    monkeypatch.setattr(imports, "_POINTS_AT_ONCE", 50)
+    rows = [
+        f"r{run},{name},{x},{run + x / 8}\n"
+        for run in range(60)
+        for name, size in (("850", 3), ("lf", 2 + run % 4))
+        for x in range(size)
+    ]
+    np.random.default_rng(0).shuffle(rows)
+    parameters = "run,b,a\n" + "".join(f"r{run},{-run},{run / 4}\n" for run in range(60))
+    return parameters, ["run,dataset,x,y\n", *rows]
+
+
+@pytest.mark.parametrize(
+    "respell",
+    [
+        lambda text: text,
+        lambda text: text.replace(",", ";").replace(".", ","),
+        lambda text: text.replace(",", "  ").replace("\n", "\r\n"),
+        lambda text: text.replace("\nr17,", "\n\n# a remark\nr17,"),
+        lambda text: text.replace("17.125", "1.7125D1").rstrip(),
+    ],
+)
+def test_long_tables_are_read_in_blocks(store, tmp_path, long_tables, respell):
+    parameters, rows = long_tables
+    store(respell(parameters), respell("".join(rows)))
+    runs, names, values = read_import_parameters(tmp_path / "old.h5")
+    assert (runs, names) == (sorted(f"r{run}" for run in range(60)), ["a", "b"])
+    for run, row, curves in zip(runs, values, stream_import(tmp_path / "old.h5"), strict=True):
+        number = int(run[1:])
+        assert row.tolist() == [number / 4, -number]
+        for name, size in (("850", 3), ("lf", 2 + number % 4)):
+            assert curves[name].tolist() == [[*range(size)], [number + x / 8 for x in range(size)]]
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("r1,lf,9,1.O", "line 301: '1.O'"),
+        ("r1,lf,9,1,5", "line 301: 5 values"),
+        ("r1,lf,9", "line 301, run 'r1': y is missing"),
+        ("r1,lf,9,inf", "line 301"),
+    ],
+)
+def test_a_bad_row_deep_in_a_long_table_is_named(store, long_tables, row, message):
+    parameters, rows = long_tables
+    with pytest.raises(InputError, match=message):
+        store(parameters, "".join([*rows[:300], row + "\n", *rows[300:]]))

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from galcal.problem.data.dataset import Interval
-from galcal.problem.data.observations import Observation
+from galcal.problem.data.observed import Observation
 from galcal.settings import Settings
 
 

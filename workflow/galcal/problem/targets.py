@@ -7,9 +7,8 @@ import numpy as np
 from pydantic import Field
 
 from galcal.arrays import Array
-from galcal.problem.data.observations import Observation
+from galcal.problem.data.observed import Observation
 from galcal.problem.objective import Objective, Target
-from galcal.problem.statistics.quantities import STATISTICS
 from galcal.settings import Settings
 
 
@@ -30,21 +29,38 @@ def build_objective(
     weights: Mapping[str, float],
     settings: ObjectiveSettings,
 ) -> Objective:
-    targets = []
-    for name, weight in weights.items():
-        data = observations[name]
-        observed, sigma = np.log10(data.y), data.sigma()
-        linear = False
-        unit: Array | float = 1.0
-        if settings.scale == "range":
-            linear = data.statistic is not None and STATISTICS[data.statistic].compared_linearly
-            unit = float(np.ptp(data.y if linear else observed))
-        elif settings.scale == "errors" and sigma is not None:
-            unit = sigma
-        covariance = np.array(data.covariance) if data.covariance else None
-        x = np.array(data.x)
-        targets.append(
-            Target(name, x, observed, floors[name], sigma, covariance, weight, linear, unit)
-        )
+    targets = [
+        _target(name, observations[name], floors[name], weight, settings)
+        for name, weight in weights.items()
+    ]
     divisor = sum(weights.values()) if settings.divide_by == "weights" else len(weights)
     return Objective(tuple(targets), divisor)
+
+
+def _target(
+    name: str, data: Observation, floor: Array, weight: float, settings: ObjectiveSettings
+) -> Target:
+    observed, sigma, statistic = data.encoded(), data.sigma(), data.measured
+    linear = False
+    unit: Array | float = 1.0
+    if settings.scale == "range":
+        linear = statistic is not None and statistic.compared_linearly and not data.linear
+        unit = float(np.ptp(data.y if linear else observed))
+    elif settings.scale == "errors" and sigma is not None:
+        bare = data.bare_limits()  # These count as much as a typical point.
+        unit = np.where(bare, np.median(sigma[~bare]) if not bare.all() else 1.0, sigma)
+    return Target(
+        name,
+        np.array(data.x),
+        observed,
+        floor,
+        sigma,
+        np.array(data.covariance) if data.covariance else None,
+        weight,
+        linear,
+        unit,
+        limit=data.sides() if data.limit else 0,
+        scale=data.scale,
+        log_x=data.logarithmic_x,
+        nuisance=data.nuisance,
+    )

@@ -11,57 +11,53 @@ import numpy as np
 from galcal.arrays import Array
 from galcal.errors import InputError
 from galcal.problem.cosmology import Distances
-from galcal.problem.data.observations import Observation
-from galcal.problem.statistics.quantities import Statistic
-from galcal.problem.statistics.snapshots import blend, bracket
-from galcal.problem.statistics.tables import DENSITY, DENSITY_SQUARED, TABLES
+from galcal.problem.data.observed import Observation
+from galcal.problem.statistics.epochs import Epochs, slice_of
+from galcal.problem.statistics.snapshots import blend
+from galcal.problem.statistics.tables import DENSITY, DENSITY_SQUARED
 
 _Z_STEP = 0.05
+_BIN_NODES = 4
+_NEAREST_Z = 1e-3
 _DIFFERENTIAL_DEX = 0.05
 
 
 class Abundance:
-    def __init__(
-        self,
-        statistic: Statistic,
-        data: Observation,
-        snapshots: Sequence[float],
-        distances: Distances,
-    ) -> None:
-        self._statistic, self._distances = statistic, distances
-        self._grid = np.asarray(snapshots)
+    def __init__(self, data: Observation, snapshots: Sequence[float], distances: Distances) -> None:
+        assert data.measured
+        self._statistic, self._distances = data.measured, distances
         x = np.array(data.x)[:, None]
-        if statistic.kind == "density":
-            z, self._weight = np.full_like(x, data.redshift), np.full_like(x, 1 / data.bin_width)
+        low, high = data.bins()[..., None]
+        if self._statistic.kind == "density":
+            z, shares = slice_of(data, distances)
+            z, self._weight = np.repeat(z, len(x), axis=0), shares / (high - low)
         else:
             z, self._weight = self._light_cone(data)
-        self._pair, self._share = bracket(snapshots, z)
-        if statistic.kind == "density":
-            centre = x + statistic.x.table_offset
-            limits = [centre - data.bin_width / 2, centre + data.bin_width / 2]
+        self._epochs = Epochs(data, snapshots, z)
+        self.redshifts = self._epochs.redshifts
+        if self._statistic.kind == "density":
+            limits = [edge + self._statistic.x.table_offset for edge in (low, high)]
         elif data.differential:
-            faint, bright = x * 10**-_DIFFERENTIAL_DEX, x * 10**_DIFFERENTIAL_DEX
-            limits = [self._threshold(faint, z), self._threshold(bright, z)]
-            self._weight = self._weight / (bright - faint)
+            if not data.x_edges:
+                low, high = x * 10**-_DIFFERENTIAL_DEX, x * 10**_DIFFERENTIAL_DEX
+            limits = [self._threshold(low), self._threshold(high)]
+            self._weight = self._weight / (high - low)
         else:
-            flux = x if statistic.kind == "counts" else np.array(data.flux_limit)
-            limits = [self._threshold(flux, z), np.array(np.inf)]
-        self._locate([np.broadcast_to(limit, self._pair.shape) for limit in limits], data)
-        used, pair = np.unique(self._pair, return_inverse=True)
-        self._pair = pair.reshape(self._pair.shape)
-        self.redshifts: list[float] = self._grid[used].tolist()
+            flux = x if self._statistic.kind == "counts" else np.array(data.flux_limit)
+            limits = [self._threshold(flux), np.array(np.inf)]
+        self._locate([np.broadcast_to(limit, self._epochs.pair.shape) for limit in limits], data)
 
     def __call__(self, tables: Sequence[Array]) -> tuple[Array, Array]:
         """y and its shot noise, from the table at each of `redshifts`."""
         sums = np.array([table[[DENSITY, DENSITY_SQUARED]] for table in tables]).swapaxes(0, 1)
         above = np.cumsum(sums[..., ::-1], axis=-1)[..., ::-1]
+        pair, share = self._epochs.pair, self._epochs.share
         low, high = (
-            above[:, self._pair, cell] - part * sums[:, self._pair, cell]
-            for cell, part in self._limits
+            above[:, pair, cell] - part * sums[:, pair, cell] for cell, part in self._limits
         )
         density, variance = np.maximum(low - high, 0)
-        y = (self._weight * blend(density, self._share)).sum(axis=1)
-        return y, (self._weight * blend(np.sqrt(variance), self._share)).sum(axis=1)
+        y = (self._weight * blend(density, share)).sum(axis=1)
+        return y, (self._weight * blend(np.sqrt(variance), share)).sum(axis=1)
 
     def one_galaxy(self, volume: float) -> Array:
         """y for one galaxy in `volume`, (Mpc/h)^3, at each snapshot."""
@@ -73,30 +69,31 @@ class Abundance:
         if self._statistic.kind == "dndz":
             if data.flux_limit is None:
                 raise InputError("a redshift distribution needs `flux_limit`.")
-            bracket(self._grid.tolist(), x)
-            offsets = (np.arange(4) + 0.5) / 4 - 0.5
-            z = np.clip(x + data.bin_width * offsets, max(self._grid[0], 1e-3), self._grid[-1])
-            return z, self._distances.volume_element(z) / len(offsets)
+            start, end = data.bins()[..., None]
+            steps = max(_BIN_NODES, round((end - start).max() / _Z_STEP / 2))
+            z = start + (end - start) * (np.arange(steps) + 0.5) / steps
+            z = np.maximum(z, _NEAREST_Z)
+            return z, self._distances.volume_element(z) / steps
         if data.z_range is None:
             raise InputError("counts need `z_range`.")
-        if x.min() <= 0:
-            raise InputError(f"the flux {x.min():g} is not positive; is x a logarithm?")
+        if (faintest := np.min(data.x_edges or x)) <= 0:
+            raise InputError(f"the flux {faintest:g} is not positive; is x a logarithm?")
         low, high = data.z_range
-        bracket(self._grid.tolist(), np.array(data.z_range))
         steps = max(16, round((high - low) / _Z_STEP))
         z = np.tile(low + (high - low) * (np.arange(steps) + 0.5) / steps, (len(x), 1))
         return z, self._distances.volume_element(z) * (high - low) / steps
 
-    def _threshold(self, flux: Array, z: Array) -> Array:
-        """log10 of the luminosity, in each bracketing snapshot's table, that gives `flux` at z."""
+    def _threshold(self, flux: Array) -> Array:
+        """log10 of the luminosity, in each bracketing snapshot's table, that gives `flux`."""
+        z = self._epochs.z
         luminosity = flux * self._distances.flux_sphere(z) * self._statistic.flux_unit
         if self._statistic.spectral_index is not None:
-            shift = (1 + self._grid[self._pair]) / (1 + z)
+            shift = (1 + self._epochs.sides) / (1 + z)
             luminosity = luminosity / (1 + z) * shift**self._statistic.spectral_index
         return np.asarray(np.log10(luminosity))
 
     def _locate(self, limits: list[Array], data: Observation) -> None:
-        axis = TABLES[self._statistic.table].axes[0]
+        axis = data.table.axes[0]
         # The nearest slices of a light cone may fall below the table: they hold no volume.
         beyond = (limits[0] < axis.low - 1e-9) | (limits[0] > axis.high)
         beyond |= np.isfinite(limits[1]) & (limits[1] > axis.high + 1e-9)

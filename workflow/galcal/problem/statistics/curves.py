@@ -11,7 +11,10 @@ from galcal.errors import InputError
 from galcal.tabular import TextTable, read_table
 
 Curves = dict[str, Array]
-"""By data set name, a (2, points) array of x, ascending, and linear y. y = 0 is an empty bin."""
+"""By data set name, a (2, points) array of x, ascending, and linear y. y = 0 is an empty bin.
+
+Only the data set that a curve is compared with says whether y may be negative.
+"""
 
 
 def split_curves(
@@ -21,7 +24,6 @@ def split_curves(
     for bad, problem in (
         (~np.isfinite(x), "x is missing or not finite"),
         (~np.isfinite(y), "y is missing or not finite; write 0 for an empty bin"),
-        (y < 0, "y is negative; write y itself, not its logarithm"),
     ):
         if bad.any():
             raise InputError(f"{locate(int(bad.argmax()))}: {problem}.")

@@ -1,94 +1,65 @@
 """What a run predicts at the points of a data set."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from galcal.arrays import Array
-from galcal.errors import InputError, MissingCurve, ModelFailure, suggest
+from galcal.errors import InputError
 from galcal.problem.cosmology import Distances
-from galcal.problem.data.observations import Observation
+from galcal.problem.data.observed import Observation
 from galcal.problem.statistics.abundance import Abundance
-from galcal.problem.statistics.quantities import STATISTICS
+from galcal.problem.statistics.history import History
+from galcal.problem.statistics.interpolated import (
+    Interpolated,
+    Snapshots,
+    curve_measure,
+    imported_measure,
+)
 from galcal.problem.statistics.relations import Relation
-from galcal.problem.statistics.snapshots import TOLERANCE
 
-Snapshots = Mapping[float, Mapping[str, Array]]
-"""A run's tables or curves, by redshift and then by name."""
+__all__ = [
+    "Binned",
+    "Interpolated",
+    "Snapshots",
+    "check_distance",
+    "floor_of",
+    "imported_measure",
+    "measure_of",
+]
 
 DEEPEST_FLOOR_DEX = 3.0
 SHALLOWEST_FLOOR_DEX = 1.0
+LINEAR_FLOOR = 100.0
+"""In units of `Observation.scale`: linear data have no empty bins, so this is out of reach."""
+FARTHEST_DEX = 2.5
+_MEASURES: dict[str, type[Relation | History]] = {
+    "median": Relation,
+    "fraction": Relation,
+    "history": History,
+}
 
 
 class Binned:
     """A statistic computed from stored histograms."""
 
     def __init__(self, data: Observation, snapshots: Sequence[float], distances: Distances) -> None:
-        assert data.statistic is not None
-        statistic = STATISTICS[data.statistic]
-        self.table = statistic.table
-        self._total = None
-        self._measure: Abundance | Relation
-        if statistic.kind in ("median", "fraction"):
-            self._measure = Relation(statistic, data, snapshots)
-        else:
-            self._measure = Abundance(statistic, data, snapshots, distances)
-        if statistic.normalised:
-            above_limit = data.model_copy(update={"x": [data.flux_limit]})
-            counts = STATISTICS["smg_counts"]
-            self._total = Abundance(counts, above_limit, snapshots, distances)
-        self.redshifts = {*self._measure.redshifts, *(self._total.redshifts if self._total else ())}
+        assert data.measured
+        self._data, self.table = data, data.measured.table
+        self._is_normalised = data.measured.normalised
+        self._measure = _MEASURES.get(data.measured.kind, Abundance)(data, snapshots, distances)
+        self.redshifts = set(self._measure.redshifts)
 
     def __call__(self, run: Snapshots) -> tuple[Array, Array]:
         """Linear y, zero in an empty bin, and its shot noise."""
         y, noise = self._measure([run[z][self.table] for z in self._measure.redshifts])
-        if self._total is None:
-            return y, noise
-        total = self._total([run[z][self.table] for z in self._total.redshifts])[0]
-        return (y / total, noise / total) if total > 0 else (y, noise)
+        area = self._data.normalisation(y)
+        return y / area, noise / area
 
     def one_galaxy(self, volume: float) -> Array | None:
-        counted = isinstance(self._measure, Abundance) and self._total is None
-        return self._measure.one_galaxy(volume) if counted else None  # type: ignore[union-attr]
-
-
-class Interpolated:
-    """A finished curve, interpolated in log y to the observed x."""
-
-    def __init__(self, name: str, data: Observation) -> None:
-        self._names = list(dict.fromkeys(filter(None, [name, data.statistic])))
-        self._x, self._redshift = np.array(data.x), data.redshift
-        self.redshifts = {data.redshift}
-        self._log_x = data.statistic is not None and STATISTICS[data.statistic].kind == "counts"
-
-    def __call__(self, run: Snapshots) -> tuple[Array, Array]:
-        x, y = self._curve(run)
-        slack = 1e-6 * (x[-1] - x[0] or abs(x[0]))
-        if self._x[0] < x[0] - slack or self._x[-1] > x[-1] + slack:
-            raise ModelFailure(
-                f"the data '{self._names[0]}' span x = {self._x[0]:g} to {self._x[-1]:g}, outside "
-                f"what the model covers, {x[0]:g} to {x[-1]:g}"
-            )
-        wanted, x = (np.log(self._x), np.log(x)) if self._log_x else (self._x, x)
-        filled = y > 0
-        log_y = np.interp(wanted, x, np.log(np.where(filled, y, 1)))
-        beside_empty = np.interp(wanted, x, ~filled) > 1e-9
-        return np.where(beside_empty, np.interp(wanted, x, y), np.exp(log_y)), 0 * wanted
-
-    def _curve(self, run: Snapshots) -> Array:
-        for name in self._names:
-            found = {z: curves[name] for z, curves in run.items() if name in curves}
-            matching = [z for z in found if abs(z - self._redshift) < TOLERANCE or len(found) == 1]
-            if matching:
-                return found[matching[0]]
-            if found:
-                raise ModelFailure(
-                    f"'{name}' comes at redshifts {list(found)}: choose one with `redshift`"
-                )
-        given = sorted({name for curves in run.values() for name in curves})
-        raise MissingCurve(
-            f"the output has no data set '{self._names[0]}'. {suggest(self._names[0], given)}"
-        )
+        if isinstance(self._measure, Abundance) and not self._is_normalised:
+            return self._measure.one_galaxy(volume)
+        return None
 
 
 def measure_of(
@@ -98,25 +69,38 @@ def measure_of(
 
     The measure maps `Snapshots` to y and its noise, and reads only its `redshifts`.
     """
-    return Binned(data, snapshots, distances) if distances else Interpolated(data.entry, data)
+    snapshots = sorted(snapshots)
+    return Binned(data, snapshots, distances) if distances else curve_measure(data, snapshots)
 
 
 def floor_of(data: Observation, one_galaxy: Array | None) -> Array:
     """log10 y of an empty bin: half a galaxy, kept between 1 and 3 dex under the data."""
-    observed = np.log10(data.y)
+    observed = data.encoded()
+    if data.linear:
+        return observed - LINEAR_FLOOR
     half = -np.inf if one_galaxy is None else np.log10(one_galaxy / 2)
     return np.asarray(np.clip(half, observed - DEEPEST_FLOOR_DEX, observed - SHALLOWEST_FLOOR_DEX))
 
 
 def check_distance(data: Observation, y: Array) -> None:
-    """Refuse data that lie several dex to one side of all runs `y`: (runs, points)."""
-    if data.statistic and STATISTICS[data.statistic].normalised:
+    """Refuse data that lie several dex to one side of all runs `y`: (runs, points).
+
+    A model is never too far under an upper limit, or over a lower one.
+    """
+    if data.measured and data.measured.normalised:
         return
-    with np.errstate(divide="ignore"):
-        offsets = np.log10(y / np.array(data.y))
-    above, below = np.median(offsets, axis=1).min(), np.quantile(y / data.y, 0.75, axis=1).max()
-    if above > 2.5 or below < 10**-2.5:
-        side = f"{above:.1f} dex above" if above > 0 else "over 2.5 dex below"
+    if data.linear:
+        if not (size := np.abs(data.y).mean()):
+            return
+        ratios, sides = np.abs(y).mean(axis=1, keepdims=True) / size, data.sides()
+        capped, propped = ratios[:, : int((sides >= 0).all())], ratios[:, : int((sides <= 0).all())]
+    else:
+        ratios = y / np.array(data.y)
+        capped, propped = ratios[:, data.sides() >= 0], ratios[:, data.sides() <= 0]
+    over = np.median(capped, axis=1).min() if capped.size else 1
+    under = np.quantile(propped, 0.75, axis=1).max() if propped.size else 1
+    if over > 10**FARTHEST_DEX or under < 10**-FARTHEST_DEX:
+        side = f"{np.log10(over):.1f} dex above" if over > 1 else f"{FARTHEST_DEX} dex below"
         raise InputError(
             f"every one of {len(y)} runs lies at least {side} the data, which nearly always means "
             "a mistake in `units`. If there is none, set `allow_distant: true`. No run is lost."

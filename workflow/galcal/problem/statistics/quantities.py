@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 AB_MINUS_VEGA = {"K": 1.87, "r": 0.138, "i": 0.365}
+QUENCHED_BELOW = 1e-11
+"""Specific star formation rate per year: the usual cut at low redshift."""
 
 
 @dataclass(frozen=True)
@@ -20,11 +22,13 @@ class Quantity:
     """Set for an absolute magnitude."""
     table_offset: float = 0.0
     """Added to reach the unit of the stored table."""
+    imf: Literal["mass", "sfr"] | None = None
+    """Set if observers need an IMF to infer it."""
 
 
 @dataclass(frozen=True)
 class Statistic:
-    kind: Literal["density", "dndz", "counts", "median", "fraction"]
+    kind: Literal["density", "dndz", "counts", "median", "fraction", "history"]
     title: str
     table: str
     x: Quantity
@@ -36,6 +40,13 @@ class Statistic:
     """For a flux density: d ln L_nu / d ln nu, used between snapshots."""
     normalised: bool = False
     z_range: tuple[float, float] | None = None
+    linear: bool = False
+    """y may well be zero or negative, so it is compared linearly by default."""
+
+    @property
+    def at_one_redshift(self) -> bool:
+        """False if x is redshift, or y an integral over it."""
+        return self.kind in ("density", "median", "fraction")
 
     @property
     def compared_linearly(self) -> bool:
@@ -47,12 +58,12 @@ def _magnitude(band: str) -> Quantity:
     return Quantity(rf"$M_{{{band},\rm AB}} - 5\log_{{10}}h$", f"{band} AB - 5 log h", band=band)
 
 
-def _mass(symbol: str, h_power: int = 1) -> Quantity:
+def _mass(symbol: str, h_power: int = 1, imf: Literal["mass"] | None = None) -> Quantity:
     label = rf"$\log_{{10}}(M_{{\rm {symbol}}}\,/\,h^{{-{h_power}}}M_\odot)$"
-    return Quantity(label, f"log10 of mass in h^-{h_power} Msun", h_power, log=True)
+    return Quantity(label, f"log10 of mass in h^-{h_power} Msun", h_power, log=True, imf=imf)
 
 
-def _density(per: str) -> Quantity:
+def density(per: str) -> Quantity:
     label = rf"$\phi\ [h^3\,{{\rm Mpc}}^{{-3}}\,{{\rm {per}}}^{{-1}}]$"
     return Quantity(label, f"h^3 Mpc^-3 {per}^-1", -3)
 
@@ -79,8 +90,16 @@ _FRACTION = Quantity("early-type fraction", "fraction by number")
 _SPEED = Quantity(r"$V_{\rm c}\ [{\rm km\,s^{-1}}]$", "km/s")
 _BLACK_HOLE = Quantity(r"$M_{\rm BH}\ [h^{-1}M_\odot]$", "Msun/h", 1)
 _METALS = Quantity(r"$Z_\star$", "mass fraction")
-_K, _R, _I, _STARS = _magnitude("K"), _magnitude("r"), _magnitude("i"), _mass(r"\star")
-_MAG, _DEX = _density("mag"), _density("dex")
+_QUENCHED = Quantity("quenched fraction", "fraction by number")
+_SFR_DENSITY = Quantity(
+    r"$\rho_{\rm SFR}\ [h^2\,M_\odot\,{\rm yr}^{-1}\,{\rm Mpc}^{-3}]$",
+    "h^2 Msun yr^-1 Mpc^-3",
+    -2,
+    imf="sfr",
+)
+_K, _R, _I, _UV = map(_magnitude, ("K", "r", "i", "UV"))
+_STARS = _mass(r"\star", imf="mass")
+_MAG, _DEX = density("mag"), density("dex")
 
 STATISTICS: dict[str, Statistic] = {
     "k_lf": Statistic("density", "K-band luminosity function", "mag_k", _K, _MAG),
@@ -113,8 +132,24 @@ STATISTICS: dict[str, Statistic] = {
         "fraction", "Early-type fraction", "type_by_mass", _STARS, _FRACTION, 0.3
     ),
     "tully_fisher": Statistic("median", "Tully-Fisher relation", "tully_fisher", _I, _SPEED),
-    "bh_bulge": Statistic("median", "Black hole mass", "bh_bulge", _mass("bulge"), _BLACK_HOLE),
+    "bh_bulge": Statistic(
+        "median", "Black hole mass", "bh_bulge", _mass("bulge", imf="mass"), _BLACK_HOLE
+    ),
     "stellar_metallicity": Statistic(
         "median", "Stellar metallicity", "metallicity", _STARS, _METALS, 0.3
     ),
+    "uv_lf": Statistic("density", "UV luminosity function", "mag_uv", _UV, _MAG),
+    "sfr_density": Statistic("history", "Star formation rate density", "sfr", _Z, _SFR_DENSITY, 0),
+    "quenched_fraction": Statistic(
+        "fraction", "Quenched fraction", "specific_sfr_by_mass", _STARS, _QUENCHED, linear=True
+    ),
 }
+
+
+def plain_text(text: str) -> str:
+    """Users' text, which Matplotlib must not read as mathematics."""
+    return text.replace("$", r"\$")
+
+
+def labelled(name: str, unit: str) -> str:
+    return plain_text(f"{name} [{unit}]" if unit else name)

@@ -28,6 +28,7 @@ from typing import Literal
 import numpy as np
 
 from galcal.arrays import Array
+from galcal.errors import InputError
 
 Catalogue = Mapping[str, Array]
 COUNT, DENSITY, DENSITY_SQUARED = range(3)
@@ -60,23 +61,51 @@ class Axis:
 
 
 @dataclass(frozen=True)
+class Cut:
+    """Passes the rows with low <= value < high. None leaves a side open."""
+
+    column: str
+    low: float | None
+    high: float | None
+
+
+def _passes(cuts: Iterable[Cut], catalogue: Catalogue) -> Array:
+    passed = np.ones(len(catalogue["weight"]), dtype=bool)
+    for cut in cuts:
+        if cut.low is not None:
+            passed &= np.asarray(catalogue[cut.column]) >= cut.low
+        if cut.high is not None:
+            passed &= np.asarray(catalogue[cut.column]) < cut.high
+    return passed
+
+
+@dataclass(frozen=True)
 class Table:
     """A histogram of shape (3, *bins): raw counts, summed weights and summed squared weights."""
 
     axes: tuple[Axis, ...]
     morphology: Literal["early", "late"] | None = None
+    selection: tuple[Cut, ...] = ()
+    split: tuple[Cut, ...] = ()
+    """Adds a last axis of two bins: the rows that fail these cuts, and those that pass."""
 
     @property
     def columns(self) -> set[str]:
-        selection = {"bulge_fraction"} if self.morphology else set()
-        return {axis.column for axis in self.axes} | selection
+        read = {axis.column for axis in self.axes} | {c.column for c in self.selection + self.split}
+        return read | ({"bulge_fraction"} if self.morphology else set())
 
     def fill(self, catalogue: Catalogue) -> Array:
-        shape = tuple(axis.size + 2 for axis in self.axes)
-        cells = np.ravel_multi_index([axis.index(catalogue) for axis in self.axes], shape)
+        shape = [axis.size + 2 for axis in self.axes]
+        bins = [axis.index(catalogue) for axis in self.axes]
+        if self.split:
+            shape.append(2)
+            bins.append(_passes(self.split, catalogue).astype(np.intp))
+        cells = np.ravel_multi_index(bins, shape)
         weight = np.asarray(catalogue["weight"], dtype=float)
-        if self.morphology:
-            chosen = (catalogue["bulge_fraction"] > 0.5) == (self.morphology == "early")
+        if self.morphology or self.selection:
+            chosen = _passes(self.selection, catalogue)
+            if self.morphology:
+                chosen &= (catalogue["bulge_fraction"] > 0.5) == (self.morphology == "early")
             cells, weight = cells[chosen], weight[chosen]
         sums = [np.bincount(cells, w, int(np.prod(shape))) for w in (None, weight, weight**2)]
         return np.reshape(sums, (3, *shape))
@@ -135,6 +164,20 @@ def histograms(
     """
     filled: dict[str, Array] = {}
     for catalogue in catalogues:
-        for name in sorted(tables_from(catalogue, tables)):
-            filled[name] = filled.get(name, 0) + tables[name].fill(catalogue)
+        for name, table in sorted(tables.items()):
+            if name in filled and name not in TABLES and not _adds_to(table, catalogue):
+                continue
+            if table.columns <= catalogue.keys():
+                filled[name] = filled.get(name, 0) + table.fill(catalogue)
     return filled
+
+
+def _adds_to(table: Table, catalogue: Catalogue) -> bool:
+    """Whether a second description of the same galaxies has a part in a user's table."""
+    sampled = sorted(table.columns & catalogue.keys() - {"halo_mass"})
+    if sampled and (absent := sorted(table.columns - catalogue.keys())):
+        raise InputError(
+            f"statistics: this model samples '{sampled[0]}' of starbursts apart from their "
+            f"galaxies, so no statistic can combine it with '{absent[0]}'."
+        )
+    return bool(sampled)
