@@ -23,7 +23,7 @@ class Search:
     runs: Runs
     note: str = ""
     """The last proposal's."""
-    _fitted: "tuple[bytes, Posterior] | None" = field(default=None, repr=False)
+    _fitted: dict[tuple[bytes, bool], "Posterior"] = field(default_factory=dict, repr=False)
 
     @property
     def seen(self) -> Array:
@@ -31,11 +31,14 @@ class Search:
 
     @property
     def posterior(self) -> "Posterior":
-        """Trained and sampled anew only if the seen runs have changed."""
-        rows = np.flatnonzero(self.seen)
-        if self._fitted is None or self._fitted[0] != rows.tobytes():
-            self._fitted = rows.tobytes(), _fit(self.strategy, self.runs.take(rows))
-        return self._fitted[1]
+        return self.fit(rough=False)
+
+    def fit(self, *, rough: bool) -> "Posterior":
+        """Trained and sampled anew only if the seen runs, or the chains wanted, have changed."""
+        key = np.flatnonzero(self.seen).tobytes(), rough
+        if key not in self._fitted:
+            self._fitted = {key: _fit(self.strategy, self.runs.take(self.seen), rough)}
+        return self._fitted[key]
 
 
 def search(
@@ -57,7 +60,8 @@ def search(
     while left >= 1:
         proposal = strategy.design(found.runs, left)
         if not len(proposal.unit):
-            posterior = found.posterior if strategy.uses_posterior else None
+            rough = strategy.rough_will_do(found.runs, left)
+            posterior = found.fit(rough=rough) if strategy.uses_posterior else None
             proposal = strategy.ask(found.runs, left, state, posterior)
             state, found.note = proposal.state, proposal.note
         if not len(proposal.unit):
@@ -74,7 +78,7 @@ def search(
     return found
 
 
-def _fit(strategy: Strategy, seen: Runs) -> "Posterior":
+def _fit(strategy: Strategy, seen: Runs, rough: bool) -> "Posterior":
     from galcal.methods.emulator.recipes import member_count
     from galcal.methods.emulator.storage import assemble
     from galcal.methods.posterior import Posterior, sample, train
@@ -84,4 +88,5 @@ def _fit(strategy: Strategy, seen: Runs) -> "Posterior":
     members = range(member_count(strategy.method.emulator, len(seen.evaluations().unit)))
     emulator = assemble([train(*given, member, seed) for member in members])
     jobs = range(strategy.method.sampler.jobs)
-    return Posterior(emulator, join_chains([sample(*given, emulator, job, seed) for job in jobs]))
+    chains = join_chains([sample(*given, emulator, job, seed, rough) for job in jobs])
+    return Posterior(emulator, chains)

@@ -25,12 +25,22 @@ def train(problem: Problem, method: Method, seen: Runs, member: int, seed: int) 
 
 
 def sample(
-    problem: Problem, method: Method, seen: Runs, emulator: TrainedEmulator, job: int, seed: int
+    problem: Problem,
+    method: Method,
+    seen: Runs,
+    emulator: TrainedEmulator,
+    job: int,
+    seed: int,
+    rough: bool = False,
 ) -> Chains:
-    """One job's share of the chains."""
+    """One job's share of the chains. `rough` ones cost a third, and serve only to plan a wave:
+    see `Strategy.rough_will_do`.
+    """
     from galcal.methods.density import Density
     from galcal.methods.sampling import sample as samplers
 
     density = Density(problem, seen, emulator)
-    chains = samplers.sample(density, density.dimensions, method.sampler, job=job, seed=seed)
+    chains = samplers.sample(
+        density, density.dimensions, method.sampler, job=job, seed=seed, rough=rough
+    )
     return chains.with_nuisance_from(len(problem.space))

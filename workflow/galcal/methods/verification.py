@@ -29,7 +29,7 @@ NOISE_DOUBT, SCALE_DOUBT = 0.3, 2.0
 LEAST_SCALE = 0.7
 """A few lucky runs may shrink the emulator's errors only this far."""
 RARE = 0.02
-"""Runs are no fair draws if their median likelihood lies this far into a tail of the posterior's."""
+"""Runs are no fair draws if their median likelihood lies this far into the posterior's tails."""
 TIE = 0.5
 """Log-likelihoods this close count as equal in that test, or a flat posterior would fail it."""
 FARTHEST_MEAN = 5.0

@@ -46,7 +46,7 @@ class Chains:
 
     @property
     def points(self) -> Array:
-        """The same with their nuisance parameters: (n, parameters + nuisance parameters)."""
+        """The same with their nuisance parameters after them."""
         joined = np.concatenate([self.unit, self.nuisance], axis=-1)
         return joined.reshape(-1, joined.shape[-1])
 

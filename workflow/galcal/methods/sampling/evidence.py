@@ -2,13 +2,12 @@
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import expit, ndtr, ndtri
+from scipy.special import expit
 
 from galcal.arrays import Array
 from galcal.methods.sampling.chains import Chains, LogLike
-from galcal.methods.sampling.marginals import Marginals
+from galcal.methods.sampling.chart import Chart
 from galcal.methods.sampling.mixture import Mixture
-from galcal.methods.sampling.walkers import log_prior
 
 COMPONENTS, ITERATIONS = 4, 8
 """The bridge needs only some overlap, so a rough mixture does."""
@@ -23,21 +22,18 @@ def log_evidence(log_like: LogLike, chains: Chains, rng: np.random.Generator) ->
     if not count or half < FEWEST_DRAWS:
         return np.full(count, np.nan)
     first = chains.unit[:, :half].reshape(-1, dimensions)
-    marginals = Marginals(first)
-    probit = ndtri(marginals.to_ranks(first))
-    centres = probit[rng.choice(len(probit), COMPONENTS, replace=False)]
-    nearest = np.square(probit[:, None] - centres).sum(axis=-1).argmin(axis=1)
-    mixture = Mixture.fit(probit, np.eye(COMPONENTS)[nearest], ITERATIONS)
+    chart = Chart(first)
+    points = chart.from_unit(first)[0]
+    centres = points[rng.choice(len(points), COMPONENTS, replace=False)]
+    nearest = np.square(points[:, None] - centres).sum(axis=-1).argmin(axis=1)
+    mixture = Mixture.fit(points, np.eye(COMPONENTS)[nearest], ITERATIONS)
 
-    def log_ratio(unit: Array, values: Array) -> Array:
-        probit = ndtri(marginals.to_ranks(unit))
-        jacobian = marginals.log_density(unit) - log_prior(probit)
-        proposal = mixture.log_density(probit) + jacobian + dimensions / 2 * np.log(2 * np.pi)
-        return (values - proposal).reshape(count, half)
-
-    fresh = marginals.from_ranks(ndtr(mixture.draw(count * half, rng)))
-    second = chains.unit[:, -half:].reshape(-1, dimensions), chains.log_like[:, -half:].ravel()
-    return np.array(list(map(_bridge, log_ratio(*second), log_ratio(fresh, log_like(fresh)))))
+    points, stretch = chart.from_unit(chains.unit[:, -half:].reshape(-1, dimensions))
+    of_draws = chains.log_like[:, -half:].ravel() + stretch - mixture.log_density(points)
+    points = mixture.draw(count * half, rng)
+    unit, stretch = chart.to_unit(points)
+    of_fresh = log_like(unit) + stretch - mixture.log_density(points)
+    return np.array(list(map(_bridge, np.split(of_draws, count), np.split(of_fresh, count))))
 
 
 def _bridge(of_draws: Array, of_fresh: Array) -> float:

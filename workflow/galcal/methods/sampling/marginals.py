@@ -12,6 +12,9 @@ CELLS = 1024
 BANDWIDTH = 0.3
 """In standard deviations: wide enough to leave the shape of each of several modes alone."""
 UNIFORM_SHARE = 0.01
+"""Of each histogram, spread over the whole side so that no region is out of reach."""
+EDGE = 1e-12
+"""Ranks keep this far from 0 and 1, where probits are infinite."""
 
 
 class Marginals:
@@ -36,7 +39,7 @@ class Marginals:
 
     def to_ranks(self, unit: Array) -> Array:
         ranks = np.interp(unit + self._offsets, self._edges, self._ranks) - self._offsets
-        return ranks.clip(1e-12, 1 - 1e-12)
+        return ranks.clip(EDGE, 1 - EDGE)
 
     def from_ranks(self, ranks: Array) -> Array:
         unit = np.interp(ranks + self._offsets, self._ranks, self._edges) - self._offsets

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from galcal.methods.sampling.chains import Chains
-from galcal.methods.sampling.chains import LogLike
+from galcal.methods.sampling.chains import Chains, LogLike
 
 STEP = 1 / 20
 MOST_DRAWS = 500

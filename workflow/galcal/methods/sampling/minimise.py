@@ -14,7 +14,12 @@ MARGIN = 0.05
 
 
 def minimise(
-    function: Callable[[Array], Array], dimensions: int, *, seed: int, starts: Array | None = None
+    function: Callable[[Array], Array],
+    dimensions: int,
+    *,
+    seed: int,
+    starts: Array | None = None,
+    generations: int = GENERATIONS,
 ) -> Array:
     """Differential evolution from the best of random points and `starts` (n, dimensions).
 
@@ -29,7 +34,7 @@ def minimise(
         lambda columns: function(columns.T.clip(0, 1)),
         [(-MARGIN, 1 + MARGIN)] * dimensions,
         strategy="randtobest1bin",
-        maxiter=GENERATIONS,
+        maxiter=generations,
         tol=1e-5,
         mutation=(0.5, 0.9),
         recombination=0.9,

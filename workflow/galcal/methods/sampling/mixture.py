@@ -7,7 +7,8 @@ import numpy as np
 
 from galcal.arrays import Array
 
-FREEDOM = 20.0
+FREEDOM = 8.0
+"""Tails this heavy cover what a discrepancy of unknown size adds to a posterior's."""
 INFLATION = 1.15
 """Covariances gain this share, over sqrt(dimensions): chains stick where proposals are thin."""
 EVEN_SHARE = 0.1

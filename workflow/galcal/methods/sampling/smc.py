@@ -1,81 +1,66 @@
 """The default sampler: tempering finds the modes, then Markov chains run until they agree."""
 
 import numpy as np
-from scipy.special import ndtr, ndtri
 
 from galcal.arrays import Array
-from galcal.methods.sampling.chains import FEWEST_EFFECTIVE, Chains, diagnostics
-from galcal.methods.sampling.chains import LogLike
-from galcal.methods.sampling.marginals import Marginals
-from galcal.methods.sampling.mixture import Mixture
-from galcal.methods.sampling.tempering import temper
-from galcal.methods.sampling.walkers import Walkers
+from galcal.methods.sampling.chains import FEWEST_EFFECTIVE, Chains, LogLike, diagnostics
+from galcal.methods.sampling.swarm import Swarm
+from galcal.methods.sampling.tempering import add_scouts, temper
 
-WALKERS, CHAINS, DRAWS = 800, 4, 1000
-BURN_IN_COMPONENTS, BURN_IN_MOVES, MOST_COMPONENTS = (10, 14, 18), 5, 48
-LOCAL, FRESH = 7, 6
-"""Offers in each step of a chain."""
+WALKERS = 400
+"""Enough to hold a mode with a hundredth of the weight."""
+CHAINS, DRAWS = 8, 500
+"""Of each job. Two jobs then give each marginal to a distance of about 0.025."""
+BURN_IN_COMPONENTS, BURN_IN_MOVES = (3, 4, 5, 6), 8
+"""The size of the mixture in each phase of the burn-in, and the moves that all walkers make."""
+ROUGH_PHASES = 2
+"""Of those, how many place the walkers well enough to plan a wave."""
+OFFERS = 4
+"""Local ones, and as many from the whole mixture, in each step of a chain. A call of the emulator
+costs as much as some dozens of points, so smaller steps would save nothing."""
+GROWTH, MORE_COMPONENTS, MOST_COMPONENTS = 1.3, 2, 32
+"""Chains that disagree are run again, this much longer and with a finer mixture."""
+MOST_KNOWN = 16_000
+"""The latest states, to which chart and mixture are fitted."""
 JOB_R_HAT = 1.009
 """Stricter than the joined jobs must reach, since each job decides alone."""
 
 
-def smc(log_like: LogLike, dimensions: int, steps: int, rng: np.random.Generator) -> Chains:
-    """Every job returns the same number of draws, however many steps it needed."""
-    tempered = temper(log_like, dimensions, WALKERS, rng)
-    marginals = Marginals(tempered.unit)
-    walkers = _on_ranks(tempered, marginals)
-    probit, values = _burn_in(walkers, rng)
-    walkers.keep(rng.choice(WALKERS, CHAINS, replace=False))
-    draws = min(DRAWS, steps)
-    path = np.empty((CHAINS, 0, dimensions + 1))
-    length = draws
+def smc(
+    log_like: LogLike, dimensions: int, steps: int, rng: np.random.Generator, *, rough: bool = False
+) -> Chains:
+    """Every job returns the same number of draws, however many steps it needed.
+
+    `rough` stops during the burn-in, and gives each walker's last few moves as a chain.
+    """
+    walkers = temper(log_like, dimensions, WALKERS, rng)
+    add_scouts(walkers, rng)
+    swarm = Swarm(log_like, walkers)
+    path = swarm.state()[:, None]
+    for components in BURN_IN_COMPONENTS[: ROUGH_PHASES if rough else None]:
+        swarm.refit(path[:, -2 * BURN_IN_MOVES :], components)
+        path = np.hstack([path, swarm.advance(BURN_IN_MOVES, 1, rng, tune=True)])
+    if rough:
+        return _as_chains(path[:, -BURN_IN_MOVES:])
+    known = path[:, -2 * BURN_IN_MOVES :].reshape(-1, dimensions + 1)
+    swarm.walkers.keep(rng.choice(WALKERS, CHAINS, replace=False))
+    length = min(DRAWS, steps)
     while True:
-        stretch = np.empty((CHAINS, length - path.shape[1], dimensions + 1))
-        for step in range(stretch.shape[1]):
-            walkers.move(LOCAL, FRESH, rng, tune=False)
-            stretch[:, step, :-1], stretch[:, step, -1] = walkers.probit, walkers.values
-        path = np.concatenate([path, stretch], axis=1)
-        chains = _thinned(path[:, -max(draws, 3 * length // 4) :], draws, marginals)
-        if length == steps or _long_enough(chains):
+        swarm.refit(known, components)
+        path = swarm.advance(length, OFFERS, rng, tune=False)
+        chains, steps = _as_chains(path), steps - length
+        if steps < length or _long_enough(chains):
             return chains
-        # Learn from where the chains lingered. This happens ever more rarely, so they converge.
-        visited = rng.permutation(path.reshape(-1, dimensions + 1))[: len(values)]
-        components = min(MOST_COMPONENTS, len(walkers.mixture.weights) + 4)
-        walkers.refit(
-            np.vstack([probit, visited[:, :-1]]), np.append(values, visited[:, -1]), components
-        )
-        length = min(steps, 3 * length // 2)
+        lingered = path[:, :: length // DRAWS].reshape(-1, dimensions + 1)
+        known = np.vstack([known, lingered])[-MOST_KNOWN:]
+        components = min(MOST_COMPONENTS, components + MORE_COMPONENTS)
+        length = min(steps, int(GROWTH * length))
 
 
-def _on_ranks(walkers: Walkers, marginals: Marginals) -> Walkers:
-    """The same walkers and posterior, in the variables of `marginals`."""
-
-    def log_like(ranks: Array) -> Array:
-        unit = marginals.from_ranks(ranks)
-        return walkers.log_like(unit) - marginals.log_density(unit)
-
-    probit = ndtri(marginals.to_ranks(walkers.unit))
-    values = walkers.values - marginals.log_density(walkers.unit)
-    mixture = Mixture.fit(probit, walkers.mixture.locate(walkers.probit)[1], 2)
-    return Walkers(log_like, probit, values, mixture, stride=walkers.stride)
-
-
-def _burn_in(walkers: Walkers, rng: np.random.Generator) -> tuple[Array, Array]:
-    """Fit ever finer mixtures. Returns the last points fitted and their log-likelihoods."""
-    seen = []
-    for components in BURN_IN_COMPONENTS:
-        for _ in range(BURN_IN_MOVES):
-            walkers.move(1, 1, rng, tune=True)
-            seen.append((walkers.probit, walkers.values))
-        probit, values = map(np.concatenate, zip(*seen[-2 * BURN_IN_MOVES :], strict=True))
-        walkers.refit(probit, values, components)
-    return probit, values
-
-
-def _thinned(path: Array, draws: int, marginals: Marginals) -> Chains:
-    unit = marginals.from_ranks(ndtr(path[..., :-1]))
-    values = path[..., -1] + marginals.log_density(unit)
-    kept = np.linspace(0, values.shape[1] - 1, draws).round().astype(int)
+def _as_chains(path: Array) -> Chains:
+    unit, values = path[..., :-1], path[..., -1]
+    length = values.shape[1]
+    kept = np.linspace(0, length - 1, min(DRAWS, length)).round().astype(int)
     best = np.arange(len(values)), values.argmax(axis=1)
     return Chains(unit[:, kept], values[:, kept], unit[best], values[best])
 

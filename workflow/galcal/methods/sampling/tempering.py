@@ -18,10 +18,12 @@ MOST_SCOUT_COMPONENTS = 8
 
 
 def temper(log_like: LogLike, dimensions: int, count: int, rng: np.random.Generator) -> Walkers:
-    """`count` walkers that roughly follow the posterior, with some in every mode found."""
-    probit = rng.standard_normal((count, dimensions))
+    """`count` walkers that roughly follow the posterior. Their `points` are probits of the cube."""
+    points = rng.standard_normal((count, dimensions))
     prior = Mixture(np.ones(1), np.zeros((1, dimensions)), np.eye(dimensions)[None])
-    walkers = Walkers(log_like, probit, log_like(ndtr(probit)), prior, power=0.0)
+    walkers = Walkers(
+        lambda points: log_like(ndtr(points)), points, log_like(ndtr(points)), prior, power=0.0
+    )
     components = int(np.clip(count // (15 * dimensions), 2, 8))
     for _ in range(MOST_STAGES):
         rise = _largest_rise(walkers.values, 1 - walkers.power)
@@ -30,13 +32,12 @@ def temper(log_like: LogLike, dimensions: int, count: int, rng: np.random.Genera
         walkers.keep(np.searchsorted(weights.cumsum(), marks).clip(max=count - 1))
         last = rise == 1 - walkers.power
         walkers.power += rise
-        walkers.refit(walkers.probit, walkers.values, components)
+        walkers.refit(walkers.points, walkers.values, components)
         for _ in range(MOVES):
             walkers.move(1, 1, rng, tune=True)
         if last:
             break
     walkers.power = 1.0
-    _add_scouts(walkers, rng)
     return walkers
 
 
@@ -47,31 +48,31 @@ def _largest_rise(values: Array, most: float) -> float:
     return float(rises[np.argmax(survival >= SURVIVAL * survival[-1])])
 
 
-def _add_scouts(walkers: Walkers, rng: np.random.Generator) -> None:
+def add_scouts(walkers: Walkers, rng: np.random.Generator) -> None:
     """Tempering can lose a narrow mode, which is light at low powers. So let independent chains
     climb from the prior, and enlist those that end somewhere good that the mixture misses.
     """
-    dimensions = walkers.probit.shape[1]
-    probit = rng.standard_normal((SCOUTS, dimensions))
-    values = walkers.log_like(ndtr(probit))
+    dimensions = walkers.points.shape[1]
+    points = rng.standard_normal((SCOUTS, dimensions))
+    values = walkers.log_like(points)
     shape = walkers.mixture.roots[walkers.mixture.weights.argmax()].T
     step = np.full((SCOUTS, 1), 1 / np.linalg.norm(shape))
     for _ in range(SCOUT_STEPS * dimensions):
-        proposed = probit + step * (rng.standard_normal(probit.shape) @ shape)
-        proposed_values = walkers.log_like(ndtr(proposed))
-        gain = proposed_values + log_prior(proposed) - values - log_prior(probit)
+        proposed = points + step * (rng.standard_normal(points.shape) @ shape)
+        proposed_values = walkers.log_like(proposed)
+        gain = proposed_values + log_prior(proposed) - values - log_prior(points)
         accepted = gain > -rng.standard_exponential(SCOUTS)
-        probit[accepted], values[accepted] = proposed[accepted], proposed_values[accepted]
+        points[accepted], values[accepted] = proposed[accepted], proposed_values[accepted]
         step *= np.exp(0.3 * (accepted[:, None] - 0.25))
     good = values > np.quantile(walkers.values, 0.01) - dimensions
-    missed = walkers.excess(probit, values) > walkers.excess(walkers.probit, walkers.values).max()
+    missed = walkers.excess(points, values) > walkers.excess(walkers.points, walkers.values).max()
     enlisted = np.flatnonzero(good & missed)
     if not len(enlisted):
         return
     replaced = rng.choice(len(walkers.values), len(enlisted), replace=False)
-    walkers.probit[replaced], walkers.values[replaced] = probit[enlisted], values[enlisted]
-    for point in probit[enlisted[:MOST_SCOUT_COMPONENTS]]:
+    walkers.points[replaced], walkers.values[replaced] = points[enlisted], values[enlisted]
+    for point in points[enlisted[:MOST_SCOUT_COMPONENTS]]:
         walkers.mixture = walkers.mixture.with_component(point)
     for _ in range(4):
         walkers.move(1, 3, rng, tune=False)
-        walkers.refit(walkers.probit, walkers.values, 0)
+        walkers.refit(walkers.points, walkers.values, 0)

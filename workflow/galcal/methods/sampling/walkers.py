@@ -1,23 +1,24 @@
 """Points that move together by proposals from a fitted mixture.
 
-They live in probit space, where the uniform prior is a unit normal and there are no bounds.
+They live in coordinates with no bounds, where their prior is a unit normal.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr
 
 from galcal.arrays import Array
 from galcal.methods.sampling.chains import LogLike
 from galcal.methods.sampling.mixture import Mixture
 
+STRIDES = (0.1, 2.0)
+"""Each move's stride is the tuned one times a factor in this range; short ones leave thin tails."""
 ACCEPTANCE = 0.35
 """Of local moves, to which their stride is tuned."""
 
 
-def log_prior(probit: Array) -> Array:
-    return -0.5 * np.vecdot(probit, probit)
+def log_prior(points: Array) -> Array:
+    return -0.5 * np.vecdot(points, points)
 
 
 @dataclass
@@ -25,33 +26,29 @@ class Walkers:
     """They sample prior x likelihood ** power; `values` are their log-likelihoods."""
 
     log_like: LogLike
-    probit: Array
+    points: Array
     values: Array
     mixture: Mixture
     power: float = 1.0
     stride: float = 0.5
 
-    @property
-    def unit(self) -> Array:
-        return ndtr(self.probit)
-
     def keep(self, rows: Array) -> None:
-        self.probit, self.values = self.probit[rows], self.values[rows]
+        self.points, self.values = self.points[rows], self.values[rows]
 
-    def excess(self, probit: Array, values: Array) -> Array:
+    def excess(self, points: Array, values: Array) -> Array:
         """log(target / mixture), which is high where the mixture proposes too seldom."""
-        return self.power * values + log_prior(probit) - self.mixture.locate(probit)[0]
+        return self.power * values + log_prior(points) - self.mixture.locate(points)[0]
 
-    def refit(self, probit: Array, values: Array, components: int) -> None:
+    def refit(self, points: Array, values: Array, components: int) -> None:
         """Fit the mixture to these draws, leaning towards those that it covers worst."""
-        excess = self.excess(probit, values)
+        excess = self.excess(points, values)
         weights = np.exp(0.5 * np.minimum(excess - np.median(excess), 4))
         worst = np.argsort(excess)[-200:]
         while len(self.mixture.weights) < components:
-            centre = probit[worst][self.excess(probit[worst], values[worst]).argmax()]
+            centre = points[worst][self.excess(points[worst], values[worst]).argmax()]
             self.mixture = self.mixture.with_component(centre)
-        shares = self.mixture.locate(probit)[1] * (weights / weights.mean())[:, None]
-        self.mixture = Mixture.fit(probit, shares, 4)
+        shares = self.mixture.locate(points)[1] * (weights / weights.mean())[:, None]
+        self.mixture = Mixture.fit(points, shares, 4)
 
     def move(self, local: int, fresh: int, rng: np.random.Generator, *, tune: bool) -> None:
         """Metropolis-Hastings moves for each walker, all in one call of the likelihood.
@@ -60,12 +57,12 @@ class Walkers:
         exchangeable with it. The `fresh` ones come from the whole mixture.
         """
         count = len(self.values)
-        stride = np.minimum(self.stride * rng.uniform(0.3, 1.5, count), 1)
-        centre = self.mixture.nudge(self.probit, stride, rng)
+        stride = np.minimum(self.stride * np.exp(rng.uniform(*np.log(STRIDES), count)), 1)
+        centre = self.mixture.nudge(self.points, stride, rng)
         near = self.mixture.nudge(np.tile(centre, (local, 1)), np.tile(stride, local), rng)
-        probit = np.vstack([self.probit, near, self.mixture.draw(fresh * count, rng)])
-        values = np.append(self.values, self.log_like(ndtr(probit[count:])))
-        excess = self.excess(probit, values)
+        points = np.vstack([self.points, near, self.mixture.draw(fresh * count, rng)])
+        values = np.append(self.values, self.log_like(points[count:]))
+        excess = self.excess(points, values)
         luck = excess + rng.standard_exponential(len(excess))
         at, *offers = np.arange(len(excess)).reshape(-1, count)
         if tune:
@@ -73,4 +70,4 @@ class Walkers:
             self.stride = min(1.0, self.stride * np.exp(accepted - ACCEPTANCE))
         for offer in offers:
             at = np.where(luck[offer] > excess[at], offer, at)
-        self.probit, self.values = probit[at], values[at]
+        self.points, self.values = points[at], values[at]

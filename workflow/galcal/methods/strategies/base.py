@@ -101,6 +101,10 @@ class Strategy(ABC):
         """Which runs the posterior may rest on, by their roles and rounds alone."""
         return np.ones(len(runs), dtype=bool)
 
+    def rough_will_do(self, runs: Runs, budget: float) -> bool:
+        """Whether the next `ask` can do with chains that have not converged. It sees no outputs."""
+        return False
+
     def rounds_left(self, budget: float) -> int:
         """The most rounds that spending `budget` takes."""
         return math.ceil(budget / self.method.round_size())

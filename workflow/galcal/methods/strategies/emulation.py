@@ -72,6 +72,10 @@ class Emulation(Strategy):
         tested = runs.has_role("confirm", "verify") & (runs.rounds < latest)
         return tested | runs.has_role("imported", "reused", "design", "search", "repeat")
 
+    def rough_will_do(self, runs: Runs, budget: float) -> bool:
+        testing = (runs.has_role("verify", "confirm") & ~self.seen(runs)).any()
+        return self.method.waves and budget >= self.method.closing_size() + 1 and not testing
+
     def rounds_left(self, budget: float) -> int:
         if not self.method.waves:
             return 1

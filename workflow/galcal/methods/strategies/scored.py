@@ -51,6 +51,9 @@ class Scored(Strategy):
     def seen(self, runs: Runs) -> Array:
         return self.inner.seen(runs) & ~runs.has_role("score")
 
+    def rough_will_do(self, runs: Runs, budget: float) -> bool:
+        return self.inner.rough_will_do(runs, budget - self._seeds())
+
     def rounds_left(self, budget: float) -> int:
         return 1 + self.inner.rounds_left(budget)
 

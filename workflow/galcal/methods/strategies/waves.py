@@ -3,13 +3,14 @@
 from functools import cached_property, partial
 
 import numpy as np
+from scipy.special import ndtr
 
 from galcal.arrays import Array
 from galcal.methods.density import Density
 from galcal.methods.novelty import only_new
 from galcal.methods.runs import Runs
 from galcal.methods.sampling.chains import Chains
-from galcal.methods.sampling.minimise import minimise
+from galcal.methods.sampling.minimise import GENERATIONS, minimise
 from galcal.methods.sampling.tempering import temper
 
 BEST_SHARE = 0.08
@@ -26,6 +27,8 @@ STRETCH = 0.5
 runs around a region fix its slopes better than runs inside it."""
 CAUTIONS = (1.0, 0.0, 2.5)
 """Best fits are sought with these multiples of the emulator's error added to the residuals."""
+WAVE_GENERATIONS = 60
+"""Of the search for a wave's best fit, which need only come near: the emulator will change."""
 LIKELIEST_STARTS, BEST_RUN_STARTS = 200, 8
 """Where the search for a best fit begins."""
 
@@ -44,7 +47,7 @@ class Waves:
         """Mostly the runs that most reduce the emulator's error over the posterior."""
         if not count:
             return self._tried[:0]
-        best = self.best_fits(round(BEST_SHARE * count))
+        best = self.best_fits(round(BEST_SHARE * count), WAVE_GENERATIONS)
         hopeful = self._explorers(round(EXPLORING_SHARE * count))
         left = count - len(best) - len(hopeful)
         size = max(CANDIDATES, 2 * left)
@@ -64,7 +67,7 @@ class Waves:
         order = np.argsort(-self.chains.best_log_like, kind="stable")
         return self._take(self.chains.best_unit[order], count)
 
-    def best_fits(self, count: int) -> Array:
+    def best_fits(self, count: int, generations: int = GENERATIONS) -> Array:
         """The lowest emulated objective for each caution, then good points near those."""
         if not count:
             return self._tried[:0]
@@ -76,7 +79,11 @@ class Waves:
         optima = np.array(
             [
                 minimise(
-                    partial(self._expected, caution), starts.shape[1], seed=seed, starts=starts
+                    partial(self._expected, caution),
+                    starts.shape[1],
+                    seed=seed,
+                    starts=starts,
+                    generations=generations,
                 )
                 for caution in CAUTIONS[: max(1, count // 2)]
             ]
@@ -105,7 +112,8 @@ class Waves:
             nearer = curves + np.clip(density.problem.objective.observed - curves, -own, own)
             return density.exact(nearer) + density.log_prior(points)
 
-        found = density.model_points(temper(hopeful, density.dimensions, EXPLORERS, self.rng).unit)
+        walkers = temper(hopeful, density.dimensions, EXPLORERS, self.rng)
+        found = density.model_points(ndtr(walkers.points))
         return self._informative(found, found, count)
 
     def _informative(self, candidates: Array, targets: Array, count: int) -> Array:
