@@ -5,6 +5,7 @@ import json
 import pytest
 
 from galcal.campaign.config import Config
+from galcal.campaign.goal import goal
 from galcal.campaign.plan import Plan
 from galcal.campaign.setup import Setup
 from galcal.campaign.validate import open_study
@@ -35,7 +36,7 @@ def opened(tmp_path, text, name="my study"):
 @pytest.mark.parametrize("name", ["halpha", "smg", "madar2024", "elliott-smg"])
 def test_shipped_studies_are_valid(tmp_path, name):
     setup = open_study(Config(study=name, results=str(tmp_path)))
-    sizes = [len(setup.space(variant)) for variant in setup.study.variant_names()]
+    sizes = [len(setup.problem(variant).space) for variant in setup.study.variant_names()]
     assert sizes == ([15, 14, 14] if "smg" in name else [11])
 
 
@@ -47,7 +48,7 @@ def test_madar2024_is_as_published(tmp_path):
         100,
         100,
     )
-    objective = setup.objective("main")
+    objective = setup.problem("main").objective
     assert [len(target.x) for target in objective.targets] == [7, 18, 20]
     offsets = [0.09] * 7 + [0.17] * 18 + [-0.23] * 20
     assert objective(objective.observed + offsets) == pytest.approx(0.25, abs=0.005)
@@ -61,8 +62,8 @@ def test_exponents_greek_spaces_and_windows_files(tmp_path):
 
 def test_equal_bounds_hold_a_parameter_fixed(tmp_path):
     setup = opened(tmp_path, STUDY.replace("[100, 400]", "[250, 250]"))
-    assert setup.space("main").names == ("tesc",)
-    assert setup.fixed("main")["vhotdisk"] == 250
+    assert setup.problem("main").space.names == ("tesc",)
+    assert setup.plan.fixed["main"]["vhotdisk"] == 250
 
 
 @pytest.mark.parametrize(
@@ -95,6 +96,18 @@ def test_equal_bounds_hold_a_parameter_fixed(tmp_path):
         (STUDY.replace("[0, 1, 2]", "[0, 1, 1]"), "snapshots: 1 is listed twice"),
         (STUDY.replace("[0, 1, 2]", "[1, 2]"), "datasets.k_lf: .*cover only 1 to 2"),
         (STUDY.replace("  tesc", "\ttesc"), "line 5"),
+        (STUDY + "name: a<b>", "name: .*<>"),
+        (STUDY + "method: {kind: anneal}", "method: kind: 'anneal' is unknown"),
+        (STUDY + "simulator: {cheap: {resolutoin: low}}", "simulator.cheap.*'resolution'"),
+        (STUDY + "simulator: {cheap: {cost: 2}}", "simulator.cheap: cost"),
+        (STUDY + "seed: 2030-13-45", "seed: .*2030-13-45"),
+        (STUDY + "seed: " + "9" * 5000, "seed: "),
+        (STUDY + "seed: !!float x", "'x'"),
+        (STUDY + "? [a, b]\n: 1", "line 8: a key must be a name"),
+        (STUDY + "overrides: &a {b: *a}", "100000 values"),
+        (STUDY + f"variants: {{a: {{parameters: {dict.fromkeys(range(101), 1)}}}}}", "at most 100"),
+        (STUDY + f"a: &a {'x' * 90_000}\nb: [{'*a, ' * 20_000}]", "2000000 characters"),
+        (STUDY.replace("[0, 1, 2]", "[0, 6]").replace("_k}", "_k, redshift: 2}"), "k_lf: .*2"),
         ("", "must hold"),
         ("a: " + "[" * 5000, "levels of nesting"),
         (BOMB, "100000 values"),
@@ -123,5 +136,18 @@ def test_a_job_rebuilds_exactly_the_plan_that_was_frozen(tmp_path, name):
     rebuilt = Setup(Plan.model_validate(json.loads(setup.plan.model_dump_json())), tmp_path)
     variant = setup.study.variant_names()[-1]
     assert rebuilt.plan.model_dump_json() == setup.plan.model_dump_json()
-    assert rebuilt.goal(variant) == setup.goal(variant)
+    assert goal(rebuilt, variant) == goal(setup, variant)
     assert rebuilt.simulator.identity() == setup.simulator.identity()
+
+
+@pytest.mark.parametrize("name", ["007", "2030_01", "2030-01-02", "850"])
+def test_names_of_digits_stay_as_typed(tmp_path, name):
+    text = STUDY.replace("k_lf: {", f"{name}: {{statistic: k_lf, ") + f"name: {name}"
+    setup = opened(tmp_path, text)
+    assert (setup.study.name, list(setup.plan.observations)) == (name, [name])
+
+
+def test_a_study_with_no_snapshots_gets_those_that_its_data_need(tmp_path):
+    text = STUDY.replace("snapshots: [0, 1, 2]", "").replace("_k}", "_k, redshift: 2}")
+    setup = opened(tmp_path, text + "comparisons: {r_lf: {file: driver2012_lf_r}}")
+    assert (setup.study.snapshots, setup.study.forecast_snapshots) == ([2], [0])

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from galcal import files
 from galcal.errors import InputError, ModelFailure, ModelTimeout
 from galcal.home import HOME
 from galcal.models.base import Request
@@ -131,7 +132,7 @@ def test_no_output_and_a_time_out(study):
         ("python model.py {parameters}", "must write its result to {output}"),
         ("python model.py {paramters} {output}", "Did you mean 'parameters'"),
         ("python model.py {output}", "must read {parameters}"),
-        ("python 'model.py {parameters} {output}", "stray '"),
+        ("python 'model.py {parameters} {output}", "stray quote"),
         ("sh -c 'model {parameters} {output}'", "run as code"),
         (USUAL, "needs {redshift}"),
         ("no-such-model {parameters} {output} {redshift}", "'no-such-model' was not found"),
@@ -169,6 +170,32 @@ def test_identity_ignores_places_the_interpreter_and_unrelated_files(study, tmp_
     assert make(moved, command, time_limit=5, label="x", seed=9).identity() == before
     seeded = [make(moved, USUAL + " {seed}", seed=seed).identity() for seed in (1, 2)]
     assert seeded[0] != seeded[1]
+
+
+def test_quoted_operators_are_words_and_descriptors_are_not(study):
+    run(make(study, USUAL + " '|' \\; 2 '' x>noise 2>>noise"))
+    assert json.loads((study / "seen.json").read_text())[2:] == ["|", ";", "2", "", "x"]
+
+
+def test_replicates_get_seeds_of_their_own(study):
+    simulator = make(study, USUAL + " {seed}")
+    requests = [Request({"a": 1}, {}, [0.0], n, 0, study, study / "log") for n in range(3)]
+    assert len({simulator.run(request)[0].seed for request in requests}) == 3
+    assert make(study).replicates == 0
+
+
+def test_a_large_unchanged_file_is_hashed_once(study, monkeypatch):
+    (study / "big.dat").write_bytes(bytes(3_000_000))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(study / ".cache"))
+    monkeypatch.setattr(files.time, "time_ns", lambda: 2**62)
+    read, hash_content = [], files._content_digest
+    monkeypatch.setattr(files, "_content_digest", lambda p: read.append(p.name) or hash_content(p))
+    simulator = make(study, USUAL + " big.dat")
+    before = simulator.identity()
+    files._remembered_digest.cache_clear()  # as in another job
+    assert simulator.identity() == before and read.count("big.dat") == 1
+    (study / "big.dat").write_bytes(bytes(3_000_000) + b"1")
+    assert simulator.identity() != before
 
 
 def test_the_schechter_example_integrates_to_its_closed_form(tmp_path):

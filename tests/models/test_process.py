@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from galcal.errors import ModelFailure, ModelTimeout, NodeFault
+from galcal.errors import ModelFailure, ModelKilled, ModelTimeout, NodeFault
 from galcal.models.process import Runner, node_faults
 
 GRANDCHILD = "sleep 600 & echo $! > pid.tmp; mv pid.tmp pid"
@@ -44,10 +44,10 @@ def has_ended(folder):
     [
         ("echo bad value >&2; exit 3", ModelFailure, "status 3. It last printed: bad value"),
         ("ulimit -c 0; kill -SEGV $$", ModelFailure, "crashed: Segmentation fault"),
-        ("kill -KILL $$", NodeFault, "SIGKILL"),
+        ("kill -KILL $$", ModelKilled, "SIGKILL"),
         ("sh -c 'kill -TERM $$'; exit $?", NodeFault, "SIGTERM"),
-        ("echo 1 | cat > /dev/full", NodeFault, "No space left"),
-        ("./absent", NodeFault, "could not start"),
+        ("echo 1 | cat > /dev/full", ModelFailure, "No space left"),
+        ("./absent", ModelFailure, "status 127"),
     ],
 )
 def test_who_is_blamed(tmp_path, script, error, message):
@@ -61,10 +61,10 @@ def test_any_failure_on_a_full_disk_is_the_nodes(tmp_path, monkeypatch):
         run(tmp_path, "exit 1")
 
 
-def test_the_log_is_appended_to_and_old_lines_are_not_judged(tmp_path):
-    (tmp_path / "log").write_text("No space left on device\n")
-    assert run(tmp_path, "echo fine").peak_memory_mb > 0
-    assert (tmp_path / "log").read_text() == "No space left on device\n--- model\nfine\n"
+def test_the_log_is_appended_to_and_its_words_are_not_judged(tmp_path):
+    (tmp_path / "log").write_text("old\n")
+    run(tmp_path, "echo Input/output error")
+    assert (tmp_path / "log").read_text() == "old\n--- model\nInput/output error\n"
 
 
 def test_a_time_out_ends_grandchildren(tmp_path):

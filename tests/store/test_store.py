@@ -9,16 +9,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from galcal.errors import DamagedFile
 from galcal.problem.statistics.output import Output
 from galcal.problem.statistics.tables import histograms
-from galcal.store.names import failure_name, parse, point_id, run_name, table_bits
-from galcal.store.runfile import DamagedRun, combine, read_run, write_run
-from galcal.store.store import Needs, progress
+from galcal.store.ledger import Round, append_round, read_rounds
+from galcal.store.names import failure_name, parse, point_id, run_name
+from galcal.store.progress import Needs, progress
+from galcal.store.runfile import combine, read_run, write_run
+from galcal.store.store import Store
 
 seeded = settings(derandomize=True, database=None, deadline=None)
 numbers = st.floats(allow_nan=False, allow_infinity=False)
 parameter_sets = st.dictionaries(st.text(min_size=1), numbers, min_size=1, max_size=5)
-POINT, K, R = "ab" * 12, table_bits(["mag_k"]), table_bits(["mag_r"])
+POINT, K, R = "ab" * 12, frozenset({"mag_k"}), frozenset({"mag_r"})
 
 
 @seeded
@@ -88,7 +91,7 @@ def test_no_damage_gives_a_wrong_number(tmp_path):
             path.write_bytes(damaged)
             try:
                 (found,) = read_run(path).values()
-            except DamagedRun:
+            except DamagedFile:
                 noticed += 1
             else:
                 assert (found.tables["a/β"] == curve).all() and found.volume == 2
@@ -109,3 +112,26 @@ def test_a_full_disk_leaves_what_was_there(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="No space"):
         write_run(path, {0: output([-21], 1.0)}, {}, curves=False)
     assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == before
+
+
+def test_a_run_with_a_studys_own_table_serves_those_that_need_less(tmp_path):
+    store, tables = Store(tmp_path), output([-20], 1.0).tables
+    store.write(POINT, 0.0, {0: Output(tables | {"own": tables["mag_k"]})}, {}, curves=False)
+
+    def is_missing(*names):
+        needs = Needs(frozenset({0}), 1, frozenset(names), None)
+        return bool(Store(tmp_path).progress(POINT, [0.0], needs).missing)
+
+    assert (is_missing("own", "mag_k"), is_missing("mag_k"), is_missing("other")) == (0, 0, 1)
+
+
+@pytest.mark.parametrize("text", ["", '{"format": 2, "goa', "[]", '{"format": 2, "goal": ""}'])
+def test_a_damaged_round_ends_the_ledger_until_it_is_written_again(tmp_path, text):
+    rounds = [Round("g", 9, ["a"], [[float(n)]], ["search"]) for n in range(3)]
+    for position, new in enumerate(rounds):
+        append_round(tmp_path, position, new)
+    (tmp_path / "000001.json").write_text(text)
+    assert read_rounds(tmp_path) == rounds[:1]
+    append_round(tmp_path, 0, rounds[2])
+    append_round(tmp_path, 1, rounds[1])
+    assert read_rounds(tmp_path) == rounds

@@ -32,6 +32,7 @@ class Project:
             "simulator": {
                 "kind": "command",
                 "command": "python -S {study_dir}/model.py {parameters} {output} {redshift}",
+                "ignore": ["faults.json"],
             },
             "parameters": {"level": [0, 2], "slope": [0, 1], "offset": 0},
             "datasets": {"line": {"file": "line.csv"}, "bump": {"file": "bump.csv"}},
@@ -98,19 +99,27 @@ class Project:
         assert now <= len({json.dumps(json.loads(call)[0]) for call in new}) <= now + later
         return len(new)
 
+    def jobs(self, *arguments):
+        """How many jobs of each rule a dry run lists."""
+        listing = self.run(*arguments, "-n", "--quiet", "rules")
+        return {rule: int(n) for rule, n in re.findall(r"^(\w+) +(\d+)$", listing, re.MULTILINE)}
+
     @property
     def results(self):
         return self.folder / self.config.get("results", "results")
 
     def summary(self):
-        return json.loads((self.results / self.study["name"] / "summary.json").read_text())
+        """Without the measured CPU time, which alone differs between equal campaigns."""
+        text = (self.results / self.study["name"] / "summary.json").read_text()
+        return json.loads(text, object_hook=lambda d: {k: d[k] for k in d if k != "cpu_hours"})
 
     def stored(self):
         return sorted(self.results.glob("store/runs/*/*.h5"))
 
     def status(self):
         """Counts, best fit and reasons, without the lines that name folders."""
-        return [line for line in self.galcal("status").splitlines()[1:] if "log:" not in line]
+        lines = self.galcal("status").splitlines()[1:]
+        return [line for line in lines if "log:" not in line and "cost:" not in line]
 
 
 def finish(process, ok=True):

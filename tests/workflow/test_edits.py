@@ -1,6 +1,7 @@
 """An edit reruns exactly what it must. Each case counts the calls of the model."""
 
 import json
+import shutil
 
 import pytest
 
@@ -66,10 +67,11 @@ def test_spelling_order_resources_style_and_moving_cost_nothing(finished, projec
 
 
 def test_a_weight_costs_the_refit_and_going_back_costs_nothing(project):
+    (mine := project.results / "toy/figures/my_plot.py").write_text("mine")
     project.study["datasets"]["line"]["weight"] = 5
     assert project.cost("runs") == REFIT
     assert not (project.results / "toy/summary.json").exists()
-    assert (project.results / "toy/previous/summary.json").exists()
+    assert (project.results / "toy/previous/summary.json").exists() and mine.exists()
     del project.study["datasets"]["line"]["weight"]
     assert project.cost("runs") == 0
 
@@ -83,7 +85,7 @@ def test_new_data_move_the_fit_for_the_refit(project):
     assert project.summary()["best"]["parameters"]["level"] == pytest.approx(1.1, abs=0.04)
 
 
-def test_sampler_settings_cost_at_most_the_refit(project):
+def test_likelihood_settings_cost_at_most_the_refit(project):
     project.study["method"] |= {"likelihood": {"b": 0.01}}
     assert project.cost("runs") == (REFIT if project.study["method"]["kind"] == "emulate" else 0)
 
@@ -127,8 +129,46 @@ def test_another_model_costs_all_and_keeps_the_old_runs(project, edit):
 def test_a_damaged_run_is_made_again(finished, project):
     path = project.stored()[0]
     path.write_bytes(path.read_bytes()[:-40] + bytes(40))
-    for table in project.results.glob("work/*/tables-*/*.h5"):
-        table.unlink()
+    shutil.rmtree(project.results / "toy/rounds")
     project.run("runs")
     assert len(project.calls()) == budget(project) + 1
     assert project.status() == finished.status()
+
+
+def test_the_terminal_shows_rounds_and_ends_with_the_answer(finished):
+    lines = min(finished.folder.glob("*.out")).read_text().splitlines()
+    assert len(lines) < 25 and sum(line.startswith("galcal: round ") for line in lines) >= 2
+    ending = "\n".join(lines[-9:])
+    assert all(word in ending for word in ("Verdict:", "Best fit:", "Cost:", "toy/report.html"))
+
+
+def test_snakemakes_own_options_steer_it(project):
+    project.run("--touch")
+    drawing = {"plot_fit", "plot_posterior", "plot_emulator", "plot_sensitivity", "plot_tension"}
+    closing = {"write_report", "calibrate", "total"}
+    forced = project.jobs("--forcerun", "train").keys()
+    assert forced - {"propose"} == {"train", "sample", "analyse", "summarise"} | drawing | closing
+    (corner := project.results / "toy/figures/corner.pdf").unlink()
+    assert project.jobs().keys() == {"plot_posterior"} | closing
+    project.run("results/toy/figures/corner.pdf")
+    assert corner.exists() and "results/toy/summary.json" in project.run("--summary")
+    project.study["figures"]["font_size"] = 12
+    assert project.jobs().keys() == drawing | closing
+
+
+def test_until_train_stops_there(finished, tmp_path):
+    project = Project(tmp_path / "work", finished.study["method"]["kind"])
+    project.run("--until", "train")
+    assert list(project.results.glob("toy/rounds/*/emulator/main_0.h5"))
+    assert not list(project.results.glob("toy/rounds/*/chains/*"))
+
+
+def test_killed_while_drawing_and_then_moved(finished, project):
+    for path in project.results.glob("toy/figures/[c-z]*"):
+        path.unlink()
+    (project.results / "toy/report.html").unlink()
+    project.results.rename(project.folder / "moved")
+    project.config["results"] = "moved"
+    assert project.cost() == 0
+    assert project.summary() == finished.summary()
+    assert (project.results / "toy/figures/corner.png").exists()

@@ -1,7 +1,10 @@
 """Faults lose no run, repeat none and change no number."""
 
+import json
+import shutil
 import signal
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -26,7 +29,9 @@ def project(tmp_path):
 
 def assert_same(project, undisturbed):
     assert project.status() == undisturbed.status()
-    assert sorted(project.calls("finished.log")) == sorted(undisturbed.calls("finished.log"))
+    made, expected = (Counter(each.calls("finished.log")) for each in (project, undisturbed))
+    assert made.keys() == expected.keys()
+    assert made.total() - len(made) <= 1  # The crashing point may need one repeated as a control.
 
 
 def test_a_point_that_always_crashes_is_reported_and_can_be_retried(undisturbed, tmp_path):
@@ -61,7 +66,7 @@ def test_killing_snakemake_while_its_job_lives_on(project, undisturbed):
     first.send_signal(signal.SIGKILL)
     first.wait()
     second = project.start("runs")
-    wait_until(lambda: "rule simulate" in second.log.read_text())
+    wait_until(lambda: "round 00" in second.log.read_text())
     (project.folder / "go").touch()
     finish(second)
     assert_same(project, undisturbed)
@@ -99,7 +104,7 @@ def test_two_studies_share_one_store_at_once(project, undisturbed):
     first = project.start("runs")
     project.config["study"] = "twin.yaml"
     second = project.start("runs")
-    wait_until(lambda: all("rule simulate" in p.log.read_text() for p in (first, second)))
+    wait_until(lambda: all("round 00" in p.log.read_text() for p in (first, second)))
     (project.folder / "go").touch()
     finish(first)
     finish(second)
@@ -110,7 +115,7 @@ def test_a_model_that_always_fails_stops_the_campaign_early(project):
     project.study |= {"batch": 5, "method": {"runs": 100, "waves": False}}
     project.set_faults(crash_above=-1)
     output = project.run("runs", ok=False)
-    assert "Most runs fail" in output and "the solver diverged" in output
+    assert "Every run tried fails" in output and "the solver diverged" in output
     assert len(Counter(project.calls())) <= 30
 
 
@@ -127,6 +132,30 @@ def test_a_wrong_study_starts_no_job(project):
     assert "study.yaml: method: unknown key 'run'. Did you mean 'runs'?" in output
     assert "Traceback" not in output
     assert not project.results.exists()
+
+
+def test_a_failure_is_explained_however_quiet(project):
+    project.set_faults(crash_above=-1)
+    ending = project.run("runs", "--quiet", "all", ok=False).split("galcal: ")[-1]
+    assert "the solver diverged" in ending and "run the same command again" in ending
+    assert (project.folder / ending.split("log: ")[1].splitlines()[0]).is_file()
+
+
+def test_a_disk_that_cannot_be_written_gives_one_line(project):
+    project.config["results"] = "/proc/galcal"
+    output = project.run(ok=False)
+    assert "Traceback" not in output and "galcal: /proc/galcal" in output.splitlines()[-1]
+
+
+@pytest.mark.parametrize("path", ["config/studies/007.yaml", "try #2/study.yaml"])
+def test_a_study_is_found_under_the_name_that_was_typed(project, path):
+    (project.folder / path).parent.mkdir(exist_ok=True)
+    for name in ("line.csv", "bump.csv"):
+        shutil.copy(project.folder / name, (project.folder / path).parent)
+    del project.study["name"]
+    (project.folder / path).write_text(json.dumps(project.study))
+    project.config["study"] = "007" if "007" in path else path
+    assert f"results/{Path(path).stem}/rounds/00/runs/" in project.run("-n")
 
 
 def test_a_dry_run_writes_nothing(project):

@@ -11,7 +11,7 @@ def test_subvolumes_failures_and_edits(tmp_path):
     paths = {key: str(site[key]) for key in ("checkout", "trees", "parameter_file")}
     (project.folder / "config/config.yaml").write_text(json.dumps({"galform": paths}))
     project.study |= {
-        "simulator": {"kind": "galform", "subvolumes": 2, "min_subvolumes": 1},
+        "simulator": {"kind": "galform", "subvolumes": 2, "min_subvolumes": 1, "cheap": False},
         "parameters": {"vhotdisk": [200, 400]},
         "datasets": {"k_lf": {"file": "driver2012_lf_k"}},
         "method": {"kind": "optimise", "runs": 4},
@@ -19,13 +19,15 @@ def test_subvolumes_failures_and_edits(tmp_path):
     inject(site, "crash", ivolume=1, vhotdisk=(319, 321))
     assert "FAIL" not in project.galcal("check")
     project.run("runs")
-    assert len(calls(site)) == 5 * 2 + 2  # The fiducial model tries its second subvolume thrice.
+    # The fiducial model tries its second subvolume thrice, and one other run is its control.
+    made = len(calls(site))
+    assert made == 5 * 2 + 2 + 1
     assert len(project.stored()) == 5
     assert "lost a subvolume" in project.galcal("status")
 
     project.study["simulator"]["subvolumes"] = 3
     project.run("runs")
-    assert len(calls(site)) == 12 + 5 and len(project.stored()) == 5
+    assert len(calls(site)) == made + 5 and len(project.stored()) == 5
 
     base = tmp_path / "galform" / site["parameter_file"]
     base.write_text("# A remark\n" + base.read_text())
@@ -38,5 +40,16 @@ def test_the_published_study_plans_without_galform_but_does_not_start(tmp_path):
     project = Project(tmp_path / "work")
     project.config["study"] = "elliott-smg"
     assert "needed now: 59 parameter sets (1121 snapshots" in project.run("-n", "--quiet", "rules")
-    assert "checkout: is not set" in project.run(ok=False)
+    refusal = project.run(ok=False)
+    assert all(
+        f"{key}: is not set" in refusal for key in ("checkout", "benson_dustfile", "chabrier_seds")
+    )
     assert not project.results.exists()
+
+
+def test_the_first_dry_run_of_madar2024_shows_the_whole_method(tmp_path):
+    project = Project(tmp_path / "work")
+    project.config |= {"study": "madar2024", "batch": 600}
+    jobs = project.jobs()
+    assert [jobs[rule] for rule in ("simulate", "gather", "train", "sample")] == [31, 1, 5, 10]
+    assert jobs.keys() >= {"propose", "analyse", "plot_forecasts", "write_report"}

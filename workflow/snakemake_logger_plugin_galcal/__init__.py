@@ -8,8 +8,6 @@ from snakemake.settings.enums import Quietness
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
 
-from galcal.progress import Progress
-
 # galcal's last lines say these better.
 _SAID_LATER = (
     "Exiting because a job",
@@ -27,6 +25,8 @@ class LogHandler(LogHandlerBase):
     writes_to_file = needs_rulegraph = False
 
     def __post_init__(self) -> None:
+        from galcal.progress import Progress  # Every Snakemake imports this module, used or not.
+
         given = self.common_settings
         self._usual = ColorizingTextHandler(
             given.nocolor, sys.stdout if given.stdout else sys.stderr

@@ -1,9 +1,16 @@
 from pathlib import Path
 
+from galcal.models.base import Request
 from galcal.models.galform.check import first_run_checks, site_checks
 from galcal.models.galform.settings import GalformSettings
 from galcal.models.galform.simulator import GalformSimulator
 from tests.models.galform.standins import calls, inject
+
+
+def first_run(simulator, folder, redshifts=(2.00203,)):
+    folder.mkdir(exist_ok=True)
+    request = Request(simulator.fiducial({}), {}, redshifts, 0, 0, folder, folder / "log")
+    return first_run_checks(simulator, request)
 
 
 def failed(checks):
@@ -27,15 +34,13 @@ def test_site_checks_name_each_fault(galform, site, tmp_path):
     assert failed(site_checks(unset, [0.0])).keys() == {"checkout"}
 
 
-def test_first_run_passes_finds_the_submm_unit_and_measures_the_cost(galform, site, tmp_path):
-    checks, cost = first_run_checks(galform(submm_unit=None), tmp_path / "first")
+def test_first_run_passes_and_finds_the_submm_unit(galform, site, tmp_path):
+    checks = first_run(galform(submm_unit=None), tmp_path / "first")
     details = {check.name: check.detail for check in checks}
     assert not failed(checks)
-    assert [call["keys"]["zout"] for call in calls(site)] == [[0.0], [2.00203]]
-    assert "suits nu_l_nu" in details["Ld_870_o, z = 2.00203"]
-    assert "median of 0.0%" in details["K band against gal.lf, z = 0"]
-    assert min(cost.seconds, cost.memory_mb, cost.disk_mb) > 0
-    assert not list((tmp_path / "first").iterdir())
+    assert [call["keys"]["zout"] for call in calls(site)] == [[2.00203]]
+    assert "suits nu_l_nu" in details["Ld_870_o"]
+    assert "median of 0.0%" in details["K band against gal.lf"]
 
 
 def test_first_run_names_the_wrong_settings(galform, site, tmp_path):
@@ -45,7 +50,7 @@ def test_first_run_names_the_wrong_settings(galform, site, tmp_path):
     simulator = galform(
         properties=few | {"bh_mass": "M_BH"}, submm_unit="band", joint_snapshots=True
     )
-    checks, _ = first_run_checks(simulator, tmp_path)
+    checks = first_run(simulator, tmp_path, (0.0, 2.00203))
     problems = {name.split(",")[0]: detail for name, detail in failed(checks).items()}
     assert problems.keys() == {"written keys", "properties", "Ld_870_o"}
     assert "omega0" in problems["written keys"]
@@ -55,6 +60,5 @@ def test_first_run_names_the_wrong_settings(galform, site, tmp_path):
 
 def test_a_crash_is_a_failed_check_with_its_log(galform, site, tmp_path):
     inject(site, "crash")
-    checks, cost = first_run_checks(galform(), tmp_path)
-    assert "did not converge" in Path(failed(checks)["run, z = 0"].split("Log: ")[1]).read_text()
-    assert cost.seconds == 0
+    assert "galform2" in failed(first_run(galform(), tmp_path))["run"]
+    assert "did not converge" in (tmp_path / "log").read_text()

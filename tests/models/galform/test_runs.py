@@ -74,7 +74,7 @@ def test_only_the_last_attempt_changes_the_seed(galform, site, run):
         ("truncated", None, ModelFailure, "galaxies.hdf5 is damaged"),
         ("truncated_catalogue", None, ModelFailure, "z0.hdf5 is damaged"),
         ("ignored_key", "vhotdisk", ModelFailure, "written as 320.01 but recorded as 320"),
-        ("nan", "mhhalo", ModelFailure, "mhhalo is not finite for 1 galaxies"),
+        ("nan", "weight", ModelFailure, "weight is not finite for 1 galaxies"),
         ("killed", None, NodeFault, "SIGKILL"),
         ("full_disk", None, NodeFault, "No space left"),
     ],

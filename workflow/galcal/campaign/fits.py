@@ -39,9 +39,14 @@ def planned_fit(standing: Standing, calibration: Calibration, name: str) -> Fit:
     settings = [method.emulator.model_dump(), recipe, study.objective.scale, study.seed]
     emulator = digest([runs, setup.data_key, ranges(setup, variant), settings, code["train"]])
     scoring = [setup.weights(variant), study.objective.model_dump(), method.likelihood.model_dump()]
-    chains = digest([emulator, scoring, method.sampler.model_dump(), code["sample"]])
+    budget = calibration.remaining(standing.counted[variant])
+    outline = calibration.outline(standing.members(calibration, fiducial=False))
+    rough = bool(budget and calibration.strategy.rough_will_do(outline, budget))
+    chains = digest([emulator, scoring, rough, method.sampler.model_dump(), code["sample"]])
     members = member_count(method.emulator, size)
-    return Fit(recipe, emulator, name, members, chains, name, method.sampler.jobs)
+    return Fit(
+        recipe, emulator, name, members, chains, name, 1 if rough else method.sampler.jobs, rough
+    )
 
 
 def reusing(fit: Fit, variant: str, seen: str, rounds: Rounds, earlier: Sequence[str]) -> Fit:

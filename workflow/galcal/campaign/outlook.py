@@ -32,11 +32,11 @@ class Outlook:
         if self.hours_now is None or self.hours_later is None or not (self.sets or self.later):
             return text
         whole = cpu_hours(self.hours_now + self.hours_later)
-        return f"{text} By the runs measured so far, that is at most about {whole}."
+        return f"{text} By the runs measured so far, that is up to {whole}."
 
 
 def cpu_hours(hours: float) -> str:
-    return f"{float(f'{hours:.2g}'):,g} CPU hours" if hours >= 1e-4 else "under 0.0001 CPU hours"
+    return f"{float(f'{max(hours, 1e-4):.2g}'):,g} CPU hours"
 
 
 def outlook(standing: Standing, missing: Missing) -> Outlook:

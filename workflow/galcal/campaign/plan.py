@@ -62,7 +62,7 @@ def freeze(
     for name in study.imports:
         if not store.import_path(name).is_file():
             raise InputError(f"imports: no '{name}' in {store.root}. Run `galcal import` first.")
-    return Plan(
+    plan = Plan(
         source=str(source),
         study=_with_snapshots(study, simulator, observations, comparisons),
         cheap=cheap,
@@ -74,6 +74,7 @@ def freeze(
         imports={name: file_digest(store.import_path(name)) for name in sorted(study.imports)},
         code=_code_versions(),
     )
+    return Plan.model_validate(plan.model_dump(mode="json"))  # Exactly what jobs will read.
 
 
 def _frozen(simulator: Simulator) -> FrozenModel:

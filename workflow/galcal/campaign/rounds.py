@@ -26,6 +26,8 @@ class Fit:
     chains_key: str
     chains_round: str
     jobs: int
+    rough: bool
+    """Whether the chains serve only to plan a wave."""
 
 
 @dataclass(frozen=True)

@@ -47,11 +47,16 @@ def calibrate(study: Any, model: Model | None, results: Path, *, progress: bool)
             step = campaign.advance(1, execute=True)
             if progress:
                 shown.show(news_of(campaign, step))
-            for task in _tasks(campaign, step):
-                _run(campaign, *task)
+            make(campaign, step)
     if progress:
         print(f"galcal: {closing_words(campaign)}", file=sys.stderr)
     return campaign.folder
+
+
+def make(campaign: Campaign, step: Step) -> None:
+    """Run those of the step's jobs whose files are missing."""
+    for task in _tasks(campaign, step):
+        _run(campaign, *task)
 
 
 def _run(

@@ -9,5 +9,6 @@ from galcal.methods.posterior import sample
 def run(job: Job) -> None:
     setup, variant, share = job.setup, job.variant, int(job.part)
     problem, seen, emulator = setup.problem(variant), job.seen(variant), job.emulator(variant)
-    chains = sample(problem, job.method(variant), seen, emulator, share, setup.study.seed)
+    method, rough = job.method(variant), job.manifest.fit(variant).rough
+    chains = sample(problem, method, seen, emulator, share, setup.study.seed, rough)
     chains.save(Path(job.rounds.chains(job.round, variant)[share]))

@@ -1,0 +1,126 @@
+"""An edit to the model is noticed however the model is reached; other edits cost next to nothing."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from galcal.errors import InputError
+from galcal.store.runfile import read_run
+
+RUNS = 8
+USUAL = "python -S model.py {parameters} {output}"
+ONLY_WHERE_STEEP = "def scale(p):\n    return {} if p['alpha'] < -1.4 else 1\n"
+
+
+def wrapper(desk):
+    desk.write("../elsewhere/real.py", (desk.folder / "model.py").read_text())
+    desk.write("go.sh", 'HERE=$(dirname "$0")\nexec python -S "$HERE/../elsewhere/real.py" "$@"\n')
+    return "sh go.sh {parameters} {output}", "../elsewhere/real.py"
+
+
+def module(desk):
+    return "cd {study_dir} && python -S -m model {parameters} {output}", "model.py"
+
+
+def folder(desk):
+    desk.write("../program/__main__.py", (desk.folder / "model.py").read_text())
+    return "python -S {study_dir}/../program {parameters} {output}", "../program/__main__.py"
+
+
+@pytest.mark.parametrize("reach", [wrapper, module, folder])
+def test_an_edit_to_code_makes_new_runs_and_undoing_it_none(desk, reach):
+    desk.study["simulator"]["command"], name = reach(desk)
+    text = (desk.folder / name).read_text()
+    assert (desk.run(), desk.run()) == (RUNS, 0)
+    desk.write(name, text.replace("0.921", "0.5"))
+    assert desk.run() == RUNS
+    desk.write(name, text)
+    assert desk.run() == 0
+
+
+def test_an_edit_that_changes_only_part_of_the_ranges(desk):
+    desk.write_model("import helper; factor = helper.scale(p)")
+    desk.write("helper.py", ONLY_WHERE_STEEP.format(1))
+    desk.run()
+    desk.write("helper.py", ONLY_WHERE_STEEP.format(20))
+    assert desk.run() == RUNS
+
+
+@pytest.mark.parametrize(("listed", "repeats"), [(["tables/"], 0), ([], 2)])
+def test_a_table_behind_a_link(desk, listed, repeats):
+    real = desk.write("../real/k.dat", "1")
+    (desk.folder / "tables").mkdir()
+    (desk.folder / "tables/cooling").symlink_to(real.parent)
+    desk.write_model("factor = float(open(here + '/tab' + 'les/cooling/k' + '.dat').read())")
+    desk.study["simulator"]["files"] = listed
+    desk.run()
+    real.write_text("10")
+    assert desk.run() == RUNS + repeats
+    assert len(desk.stored()) == 2 * RUNS
+    real.write_text("1")
+    assert desk.run() == 0
+
+
+def test_an_installed_package(desk):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", desk.root / "env"], check=True)
+    package = next(desk.root.glob("env/lib/*/site-packages")) / "physics"
+    package.mkdir()
+    (package / "__init__.py").write_text(ONLY_WHERE_STEEP.format(1))
+    desk.write_model("import physics; factor = physics.scale(p)")
+    desk.study["simulator"]["command"] = (
+        f"{desk.root}/env/bin/python model.py {{parameters}} {{output}}"
+    )
+    desk.run()
+    (package / "__init__.py").write_text(ONLY_WHERE_STEEP.format(20))
+    desk.run()
+    assert len(desk.stored()) == 2 * RUNS
+
+
+def test_other_files_cost_one_repeat_at_most_and_can_be_ignored(desk):
+    names = ("notes.md", "plot.py", "scratch/a.txt")
+    desk.study["simulator"]["ignore"] = ["scratch/"]
+    for name in names:
+        desk.write(name, "# 1")
+    desk.run()
+    costs = []
+    for name in (*names, "new.txt"):
+        desk.write(name, "# 2")
+        costs.append(desk.run())
+    assert costs == [0, 1, 0, 0]
+    assert len(desk.stored()) == RUNS
+
+
+def test_a_model_with_no_seed_is_not_taken_for_edited(desk):
+    desk.write_model("import random; factor = random.Random(count).uniform(0.9, 1.1)")
+    desk.write("notes.txt", "1")
+    desk.run()
+    desk.write("notes.txt", "2")
+    assert desk.run() == 2
+
+
+def test_a_file_that_the_model_itself_writes_is_no_edit(desk):
+    desk.write_model("open(here + '/tally', 'a').write('x')")
+    desk.study["method"]["runs"] = 12
+    assert (desk.run(), desk.run()) == (12, 0)
+
+
+def test_moving_the_study_costs_nothing(desk, tmp_path):
+    desk.write("table.dat", "1")
+    desk.run()
+    desk.folder = shutil.move(desk.folder, tmp_path / "moved")
+    desk.path = desk.folder / "study.yaml"
+    assert desk.run() == 0
+
+
+def test_runs_made_after_an_edit_in_mid_round_never_pass_for_the_old_model(desk):
+    table = desk.write("k.dat", "1")
+    edit = "count == 5 and open(here + '/k.dat', 'w').write('10')"
+    desk.write_model(f"{edit}\nfactor = float(open(here + '/k.dat').read())")
+    with pytest.raises(InputError, match="edited while the campaign ran"):
+        desk.run()
+    table.write_text("1")
+    desk.run()
+    fresh = [read_run(path)[0].tables["lf"][1, -1] for path in desk.stored()]
+    assert len(fresh) == RUNS and len(desk.calls()) == RUNS + 2 + 4

@@ -1,0 +1,1 @@
+exec python -S "$(dirname "$0")/model.py" "$@"
