@@ -16,6 +16,8 @@ from galcal.problem.objective import Objective, Target
 from galcal.problem.space import Space
 
 FLOOR_DEPTH = 2.5
+PLAUSIBLE = 1.0
+"""In dex, from the curves of the usual values."""
 LN10 = np.log(10)
 
 
@@ -112,10 +114,15 @@ class Model:
         return np.hstack([log_y for _, log_y in self.curves(unit).values()])
 
     def mock(self, seed, altered=False):
-        """A truth within a tenth of each range of the usual values, and noisy data from it."""
+        """A truth from the prior, and noisy data from it.
+
+        Only truths whose curves are PLAUSIBLE are kept. That selects on the data, so a right
+        posterior still holds the truth as often as it claims.
+        """
         rng = np.random.default_rng([seed, len(self.space)])
         usual = self.space.to_unit(np.array([entry[2] for entry in self.parameters.values()]))
-        truth = (usual + rng.uniform(-0.1, 0.1, len(usual))).clip(0.02, 0.98)
+        truths = rng.random((2000, len(usual)))
+        truth = truths[np.abs(self(truths) - self(usual)).max(axis=1) < PLAUSIBLE][0]
         targets = []
         for name, (x, log_y) in self.curves(truth, altered).items():
             sigma = self.error * (1 + np.linspace(-1, 1, len(x)) ** 2)

@@ -12,14 +12,14 @@ SIZES = 14
 """Sizes that are tried. They step by about 1.6, and 20 points tell a size no better than 1.2."""
 LARGEST = 1.5
 """In dex. Empty bins are 1 to 3 dex from the data, so no residuals are much larger."""
-SCALE_IN_ERRORS = 0.3
+SCALE_IN_ERRORS = 0.5
 """The prior's median, in median observed errors: a model that fits keeps nearly the data's own
 precision, and the prior's tail lets one that does not have what it needs."""
 SCALE_WITHOUT_ERRORS, LEAST_WITHOUT_ERRORS = 0.1, 0.02
 """In dex: the usual miss of a good galaxy model, and the error of the best-measured statistics."""
-LENGTH = 0.3
+LENGTH = 0.5
 """Of the correlation, in spans of x: missing physics bends a curve as a whole, or one end of it."""
-WHITE_SHARE, WHITE_SHARE_WITHOUT_ERRORS = 0.1, 0.5
+WHITE_SHARE, WHITE_SHARE_WITHOUT_ERRORS = 0.04, 0.5
 """Of the variance, uncorrelated. With no stated errors it must stand for those too."""
 OUTLIER_CHANCE, OUTLIER_WIDTH = 0.03, 1.0
 """That a data set holds one point that is simply wrong, and by how many dex: a slipped exponent."""

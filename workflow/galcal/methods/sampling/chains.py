@@ -68,7 +68,7 @@ class Chains:
 
 @dataclass(frozen=True)
 class Diagnostics:
-    """One entry per parameter, nuisance ones last, as defined by Vehtari et al. (2021). Always finite."""
+    """One entry per parameter, nuisance ones last, as in Vehtari et al. (2021). Always finite."""
 
     r_hat: Array
     """Rank-normalised split R-hat."""
