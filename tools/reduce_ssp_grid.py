@@ -2,8 +2,9 @@
 
     python tools/reduce_ssp_grid.py SSP_GRID.h5 RECYCLING_YIELD.csv OUTPUT.h5
 
-The spectra become three filters, six broad bands and the ionising rate, each averaged over bins
-of age. The attributes of the full grid, which give its method and citations, are carried over.
+The spectra become three filters, six broad bands, the ionising rate and the ultraviolet continuum,
+each averaged over bins of age. The attributes of the full grid, which give its method and
+citations, are carried over.
 """
 
 import argparse
@@ -12,13 +13,16 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pandas as pd
+from astropy import constants, units
 from scipy.integrate import cumulative_trapezoid
 
 from galcal.arrays import Array
 from galcal.files import FORMAT
+from galcal.models.builtin.constants import LSUN
 
 FILTERS = ("ukirt_K", "sdss_r", "sdss_i")
 BROAD_EDGES = (912, 2000, 4000, 8000, 16000)  # Angstrom
+ULTRAVIOLET = (1450, 1550)  # Angstrom
 AGE_EDGES = np.append(0, np.geomspace(1e-3, 14.2, 32))  # Gyr
 
 
@@ -29,7 +33,16 @@ def bands(grid: h5py.File) -> Array:
     starts = np.append(0, np.searchsorted(grid["wavelength"], BROAD_EDGES))
     broad = np.add.reduceat(grid["luminosity_bin"][()].astype(float), starts, axis=-1)
     ionising = 10 ** (grid["log_q_h"][()].astype(float)[..., None] - 46)
-    return np.concatenate([filters, broad, ionising], axis=-1)
+    return np.concatenate([filters, broad, ionising, ultraviolet(grid)[..., None]], axis=-1)
+
+
+def ultraviolet(grid: h5py.File) -> Array:
+    """10^(-0.4 M_AB) of the mean L_nu over the spectral bins centred within ULTRAVIOLET."""
+    first, last = np.searchsorted(grid["wavelength"], ULTRAVIOLET)
+    blue, red = constants.c / (grid["wavelength_edges"][[first, last]] * units.AA)
+    luminosity = grid["luminosity_bin"][..., first:last].sum(axis=-1, dtype=float) * LSUN
+    flux = luminosity * units.erg / units.s / (blue - red) / (4 * np.pi * (10 * units.pc) ** 2)
+    return flux.to_value(units.ABflux)
 
 
 def age_averages(log_age: Array, light: Array) -> Array:
@@ -52,7 +65,8 @@ def main() -> None:
         out.attrs.update(grid.attrs, format=FORMAT)
         out.attrs["bands"] = (
             f"Per Msun formed: {', '.join(FILTERS)} as 10^(-0.4 M_AB); Lsun in six bands divided "
-            f"at {BROAD_EDGES} Angstrom; ionising photons in 1e46 per second."
+            f"at {BROAD_EDGES} Angstrom; ionising photons in 1e46 per second; 10^(-0.4 M_AB) over "
+            f"{ULTRAVIOLET} Angstrom."
         )
         out.attrs["yields"] = (
             "Recycled fraction and yield of stars of 1-100 Msun at solar metallicity, from Marigo "

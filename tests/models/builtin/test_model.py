@@ -15,7 +15,7 @@ from tests.models.builtin.measures import (
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("redshift", [0.0, 2.0, 8.0])
+@pytest.mark.parametrize("redshift", [0.0, 2.0, 8.0, 15.0])
 def test_extreme_parameters_conserve_baryons_and_metals(coarse, redshift):
     rng = np.random.default_rng(0)
     for _ in range(30):
@@ -28,6 +28,11 @@ def test_extreme_parameters_conserve_baryons_and_metals(coarse, redshift):
 @pytest.mark.parametrize("redshift", [0, 1, 2, 4])
 def test_progenitors_match_sheth_tormen(builtin, redshift):
     assert progenitor_ratios(builtin, redshift) == pytest.approx(1, abs=0.15)
+
+
+@pytest.mark.parametrize(("redshift", "log_masses"), [(6.0, (9.5, 12)), (14.5, (9, 10.2))])
+def test_early_snapshots_match_sheth_tormen(builtin, redshift, log_masses):
+    assert progenitor_ratios(builtin, redshift, redshift, log_masses) == pytest.approx(1, abs=0.15)
 
 
 @pytest.mark.parametrize("band", ["mag_k", "mag_r"])
@@ -100,7 +105,8 @@ def test_each_parameter_acts_as_physics_says(coarse, name, less, more, measure):
 
 def test_bursts_take_over_star_formation_at_high_redshift(coarse):
     def burst_share(redshift):
-        discs, bursts = (rows["weight"] @ rows["halpha"] for rows in catalogues(coarse, redshift))
+        found = catalogues(coarse, redshift)[:2]
+        discs, bursts = (rows["weight"] @ rows["halpha"] for rows in found)
         return bursts / (discs + bursts)
 
     assert burst_share(0.0) < 0.15

@@ -9,7 +9,7 @@ from scipy.optimize import brentq
 
 from galcal.models.builtin import attenuation, cooling, sizes
 from galcal.models.builtin.bursts import BurstLog, advance_burst, ignite
-from galcal.models.builtin.constants import IONISING, R_BAND, G
+from galcal.models.builtin.constants import IONISING, LIGHTS, R_BAND, G
 from galcal.models.builtin.dust_emission import dust_luminosity, dust_temperature
 from galcal.models.builtin.haloes import nfw_mass
 from galcal.models.builtin.imf import named_imf, power_law_imf
@@ -18,8 +18,10 @@ from galcal.models.builtin.parameters import PARAMETERS
 from galcal.models.builtin.records import BURST_SAMPLE, GALAXY, HALO, STEP
 from galcal.models.builtin.spheroids import is_unstable, merge
 from galcal.models.builtin.star_formation import form_stars, molecular_fraction
-from galcal.models.builtin.starlight import recent_light
+from galcal.models.builtin.starlight import Population, recent_light
 from galcal.problem.cosmology import Cosmology
+
+DARK = Population(np.zeros((2, 1, LIGHTS), "f4"), np.array([1e-4, 0.03]), np.array([0, 14.0]))
 
 
 def record(dtype, **values):
@@ -112,6 +114,16 @@ def test_mass_ratio_decides_what_a_merger_does(ratio, disc_left, burst):
         assert central["bulge_radius"] == pytest.approx(6)
 
 
+def test_a_dwarf_that_is_mostly_dark_matter_hardly_swells_a_bulge():
+    """A thousandth of the mass, loosely bound, adds two thousandths to the radius."""
+    central, satellite = record(GALAXY, bulge=1e10), record(GALAXY, bulge=1e7)
+    sizes.place_bulge(central, milky_way_halo(), 2.0)
+    sizes.place_bulge(satellite, milky_way_halo(), 3.0)
+    assert satellite["bulge_dark"] > 1e9
+    merge(central, satellite, milky_way_halo(), fiducial().values[0])
+    assert central["bulge_radius"] == pytest.approx(2 * 1.002, rel=1e-4)
+
+
 @pytest.mark.parametrize(
     ("gas", "stars", "radius"), [(1e8, 1e7, 3), (3e9, 2e9, 7), (5e9, 5e10, 5), (2e10, 1e10, 2)]
 )
@@ -146,7 +158,7 @@ def test_disc_steps_converge_on_the_differential_equations(velocity, fountain, s
     gas, metals, stars = solve_ivp(change, (0, dt), [2e9, 1e7, 3e9], rtol=1e-8).y[:, -1]
     galaxy = record(GALAXY, cold=2e9, cold_metals=1e7, disc=3e9, disc_radius=5)
     galaxy["disc_velocity"] = velocity
-    step, population = record(STEP, start=dt / steps), model.disc_imf.population
+    step, population = record(STEP, start=dt / steps), DARK
     accreted = rate * dt / steps
     for _ in range(steps):
         form_stars(galaxy, accreted, accreted * z_hot, fountain, step, model.values[0], population)
@@ -159,8 +171,7 @@ def test_burst_samples_add_up_to_the_stars_formed():
     galaxy = record(GALAXY, burst=1e10, bulge_radius=1, bulge_velocity=320)
     log = BurstLog(np.zeros(20, BURST_SAMPLE), np.zeros(1, dtype=np.int64))
     ignite(galaxy, model.values[0])
-    population = model.burst_imf.population
-    advance_burst(galaxy, 5.0, 0.0, model.values[0], population, log, (1.0, 1e12, 0.5))
+    advance_burst(galaxy, 5.0, 0.0, model.values[0], DARK, log, (1.0, 1e12, 0.5))
     formed = 1e10 / ((1 - model.burst_imf.recycled) * 1.005 + 1)
     assert galaxy["burst"] == 0
     assert galaxy["burst_formed"] == pytest.approx(formed)
@@ -194,7 +205,9 @@ def test_slope_sets_recycling_and_yield():
 def test_stars_spend_one_and_a_half_escape_times_in_clouds():
     population = named_imf("chabrier").population
     constant = population._replace(light=np.ones_like(population.light))
-    inside = steady_light(attenuation.still_in_clouds(constant, 0.004), 1.0)
+    inside = steady_light(
+        attenuation.still_in_clouds(constant, fiducial(tesc=0.004).values[0]), 1.0
+    )
     assert inside == pytest.approx(1e9 * 0.006)
 
 

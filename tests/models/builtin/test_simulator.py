@@ -8,7 +8,7 @@ from galcal.errors import InputError, ModelFailure
 from galcal.models.base import Request
 from galcal.models.builtin.settings import BuiltinSettings
 from galcal.models.builtin.simulator import BuiltinSimulator
-from galcal.problem.statistics.tables import DENSITY, TABLES, Axis, Table, tables_from
+from galcal.problem.statistics.tables import DENSITY, TABLES, Axis, Table, histograms, tables_from
 
 
 def run(simulator, folder, overrides=None, **changes):
@@ -28,16 +28,27 @@ def low(folder, **settings):
 
 def test_a_run_fills_every_table(coarse, tmp_path):
     tables = run(coarse, tmp_path)
-    assert set(tables) == coarse.tables()
+    assert set(tables) == coarse.tables() == set(TABLES)
     for name in tables:
         table = TABLES[name]
         assert tables[name][DENSITY][(slice(1, -1),) * len(table.axes)].sum() > 0, name
 
 
-def test_bursts_add_to_emission_tables_only(coarse):
-    galaxies, bursts = coarse.catalogues(coarse.fiducial({}), {}, 0.0)
-    assert set(galaxies) == coarse.columns()
+def test_samples_in_time_add_to_their_own_tables_only(coarse, tmp_path):
+    galaxies, bursts, ultraviolet = found = coarse.catalogues(coarse.fiducial({}), {}, 0.0)
+    assert set(galaxies) == coarse.columns() - {"mag_uv"}
     assert tables_from(bursts) == {"halpha", "halpha_nii", "halpha_nii_by_halo", "l850", "l870"}
+    assert tables_from(ultraviolet) == {"mag_uv"}
+    assert same(run(coarse, tmp_path), histograms(found))
+
+
+def test_a_studys_own_tables_count_each_galaxy_once(coarse):
+    uv, mass = Axis("mag_uv", -25, -10, 5, log=False), Axis("stellar_mass", 6, 12, 1)
+    tables = {"joint": Table((uv, mass)), "haloes": Table((Axis("halo_mass", 9, 15, 1),))}
+    found = coarse.observe(coarse.fiducial({}), {}, 2.0)
+    filled = found.fill(tables)
+    for name in tables:
+        assert filled[name][DENSITY].sum() == pytest.approx(found.galaxies["weight"].sum())
 
 
 def test_rebuilt_trees_give_the_same_bits_and_another_seed_does_not(coarse, tmp_path):
@@ -107,7 +118,7 @@ def test_output_that_is_not_finite_is_a_failure(coarse, tmp_path):
         ({}, {"vcut": 30}, 0, "overrides.vcut"),
         ({}, {"nmf": 3}, 0, "overrides.nmf"),
         ({}, {"nmf": True}, 0, "overrides.nmf"),
-        ({}, {}, 9.5, "redshifts 0 to 8"),
+        ({}, {}, 15.5, "redshifts 0 to 15"),
     ],
 )
 def test_validate_refuses(coarse, ranges, overrides, redshift, message):
@@ -129,11 +140,14 @@ print(*sys.modules)
 def test_planning_imports_nothing_heavy(tmp_path):
     code = """
 simulator.identity(), simulator.tables(), simulator.fiducial({}), simulator.is_prepared([0])
-simulator.validate({"alpha_cool": (0, 4), "vhotdisk": (10, 800)}, {"nmf": 1}, [0, 8])"""
+simulator.validate({"alpha_cool": (0, 4), "vhotdisk": (10, 800)}, {"nmf": 1}, [0, 15])"""
     assert not imported_by(code, tmp_path) & {"numba", "scipy", "colossus", "h5py"}
 
 
-def test_running_needs_no_cosmology_library(coarse):
+def test_a_new_process_compiles_nothing_and_needs_no_cosmology_library(coarse):
     coarse.prepare([0.0])
-    modules = imported_by("simulator.catalogues(simulator.fiducial({}), {}, 0.0)", coarse.cache)
+    code = """
+simulator.catalogues(simulator.fiducial({}), {}, 0.0)
+assert not sys.modules["galcal.models.builtin.evolution"].evolve.stats.cache_misses"""
+    modules = imported_by(code, coarse.cache)
     assert not modules & {"colossus", "astropy", "dust_extinction"}

@@ -68,8 +68,10 @@ def _split(
         eta = b - 1 - GAMMA1 * alpha_half  # below -1 for cold dark matter, so never zero
         lowest = (2 * q_res) ** eta
         rate = 2 * v_half * alpha_half * g * (sigma_half / sigma) ** GAMMA1 * (1 - lowest) / eta
-        step = min(step, EPSILON / rate)
-        if rng.random() < rate * step:
+        # Drawing the wait for a split is the limit of the paper's short steps, and much faster.
+        wait = rng.standard_exponential() / rate
+        if wait < step:
+            step = wait
             q = (lowest + (1 - lowest) * rng.random()) ** (1 / eta) / 2
             sigma_q, alpha_q = _look_up(variance, q * mass)
             v = sigma_q**2 / (sigma_q**2 - sigma**2) ** 1.5

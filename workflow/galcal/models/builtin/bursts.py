@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from galcal.arrays import Array
-from galcal.models.builtin.constants import BANDS, GYR_PER_CROSSING
+from galcal.models.builtin.constants import GYR_PER_CROSSING, LIGHTS
 from galcal.models.builtin.feedback import mass_loading
 from galcal.models.builtin.jit import kernel
 from galcal.models.builtin.records import Record
@@ -62,7 +62,7 @@ def advance_burst(
         add_light(galaxy.burst_light, population, metallicity, start - dt, start, formed / dt, 0.0)
         start -= dt
         if finished:
-            for band in range(BANDS):
+            for band in range(LIGHTS):
                 galaxy.bulge_light[band] += galaxy.burst_light[band]
                 galaxy.burst_light[band] = 0.0
 
@@ -86,6 +86,7 @@ def _consume(galaxy: Record, dt: float, finished: bool, model: Record) -> tuple[
     galaxy.burst, galaxy.burst_metals = gas, metals
     galaxy.burst_age += dt
     galaxy.burst_formed += formed
+    galaxy.formed += formed
     galaxy.bulge += stars
     galaxy.bulge_metals += stars * metallicity
     galaxy.black_hole += model.F_SMBH * stars

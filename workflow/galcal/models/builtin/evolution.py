@@ -13,6 +13,7 @@ from galcal.models.builtin.sizes import bulge_mass, disc_mass, size_bulge, size_
 from galcal.models.builtin.spheroids import collapse_disc, is_unstable, merge
 from galcal.models.builtin.star_formation import form_stars
 from galcal.models.builtin.starlight import Population
+from galcal.models.builtin.ultraviolet import glimpse
 
 
 @kernel
@@ -30,16 +31,18 @@ def evolve(
     centrals: Array,
     satellites: Array,
     snapshot: Array,
+    glimpses: Array,
     log: BurstLog,
 ) -> None:
-    """Fill `snapshot` with a GALAXY for each of the forest's rows, and `log` with bursts.
+    """Fill `snapshot` with a GALAXY for each of the forest's rows, `glimpses` and `log`.
 
+    The populations hold light against time before the snapshot, as galaxies store it.
     `models` holds one MODEL. `centrals` and `satellites` start as zeroed GALAXY records, one for
     each of the forest's branches and satellites.
     """
     model = models[0]
     steps, haloes, histories, infalls, mergers, _, _ = forest
-    first_halo = born = infall = merger = 0
+    first_halo = born = infall = merger = seen = 0
     for k in range(len(steps)):
         step = steps[k]
         last_halo = first_halo + step.haloes
@@ -60,6 +63,7 @@ def evolve(
 
         for i in range(born):
             galaxy, history = satellites[i], histories[i]
+            galaxy.formed = 0.0
             if history.last >= k and _has_gas(galaxy):
                 form_stars(galaxy, 0.0, 0.0, 0.0, step, model, disc_stars)
             else:
@@ -71,6 +75,7 @@ def evolve(
         for i in range(first_halo, last_halo):
             halo = haloes[i]
             galaxy = centrals[halo.branch]
+            galaxy.formed = 0.0
             _grow_disc(galaxy, halo, step, model, disc_stars)
             # Mergers and instabilities happen at the halo's own moment within the step.
             moment = step.start + halo.phase * (step.end - step.start)
@@ -79,13 +84,23 @@ def evolve(
                 advance_burst(galaxy, step.start, moment, model, burst_stars, log, watch)
             for _ in range(halo.mergers):
                 merge(galaxy, satellites[mergers[merger]], halo, model)
-                _resize(galaxy, halo)
                 merger += 1
+            if halo.mergers:
+                _resize(galaxy, halo)
             if is_unstable(galaxy, model):
                 collapse_disc(galaxy, halo, model)
             if galaxy.burst > 0:
                 advance_burst(galaxy, moment, step.end, model, burst_stars, log, watch)
 
+        if step.epoch >= 0:
+            for i in range(first_halo, last_halo):
+                glimpse(glimpses[seen], centrals[haloes[i].branch], step.epoch, haloes[i].weight)
+                seen += 1
+            for i in range(born):
+                weight = histories[i].epoch_weight[step.epoch]
+                if weight > 0:
+                    glimpse(glimpses[seen], satellites[i], step.epoch, weight)
+                    seen += 1
         if step.end == 0:
             for i in range(first_halo, last_halo):
                 snapshot[i - first_halo] = centrals[haloes[i].branch]

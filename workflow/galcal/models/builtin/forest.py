@@ -7,6 +7,7 @@ import h5py
 
 from galcal.arrays import Array
 from galcal.files import FORMAT, atomic, check_format
+from galcal.models.builtin.records import HALO, INFALL, ROW, SATELLITE, STEP
 
 
 class Forest(NamedTuple):
@@ -34,4 +35,6 @@ def write_forest(path: Path, forest: Forest) -> None:
 def read_forest(path: Path) -> Forest:
     with h5py.File(path, locking=False) as file:
         check_format(path, file.attrs["format"])
-        return Forest(*(file[name][()] for name in Forest._fields))
+        # HDF5 forgets that records are aligned, and numba would compile again for the new type.
+        kinds = zip(Forest._fields, (STEP, HALO, SATELLITE, INFALL, int, ROW, float), strict=True)
+        return Forest(*(file[name][()].view(kind) for name, kind in kinds))

@@ -19,6 +19,11 @@ SPIN_MEDIAN, SPIN_SCATTER, SPIN_MAX = 0.039, 0.53, 0.2
 # Gas at radius r has j = GAS_J * spin * V_vir * r, which averages to the halo's own.
 GAS_J = 1.36 / 0.56
 REIONISATION_REDSHIFT, PHOTOHEATING_VELOCITY = 10.0, 30.0
+# The range of the fit of Dutton & Maccio (2014). Beyond it, dwarfs' concentrations fall below one.
+CONCENTRATION_REDSHIFTS = (0.0, 5.0)
+# In scale radii, and the time to fall from each.
+FALL_RADII = np.geomspace(1e-3, 100, 500)
+FALL_TIMES = np.array([free_fall_time(radius) for radius in FALL_RADII])
 # Multiples of these fill the unit interval evenly, and independently of each other.
 IRRATIONALS = np.sqrt([5, 2, 3, 7, 11, 13, 19, 23, 29, 31, 41, 43, 47, 53, 59, 61])
 
@@ -53,7 +58,8 @@ def describe(
         time_then[fresh] = times[k]
         radius = mass_so.M_to_R(level.mass[formed], z, "vir") / cosmology.h
         velocity[fresh] = np.sqrt(G * mass[formed] / radius)
-        nfw_c[fresh] = concentration.modelDutton14(level.mass[formed], max(z, 0), "vir")[0]
+        fitted = np.clip(z, *CONCENTRATION_REDSHIFTS)
+        nfw_c[fresh] = concentration.modelDutton14(level.mass[formed], fitted, "vir")[0]
 
         infalling = level.count * held[levels[k - 1].branch[level.donor]]
         inherited = held[branch] + np.bincount(level.host, infalling, len(mass))
@@ -76,9 +82,7 @@ def _add_structure(haloes: Array, velocity: Array, nfw_c: Array, redshift: float
     haloes["scale_radius"] = scale = haloes["radius"] / nfw_c
     haloes["nfw_mass"] = haloes["mass"] / nfw_mass(nfw_c)
     unit = GYR_PER_CROSSING * np.sqrt(scale**3 / (G * haloes["nfw_mass"]))
-    x = np.geomspace(1e-3, 100, 500)
-    fall_times = np.array([free_fall_time(radius) for radius in x])
-    haloes["free_fall_radius"] = scale * np.interp(haloes["age"] / unit, fall_times, x)
+    haloes["free_fall_radius"] = scale * np.interp(haloes["age"] / unit, FALL_TIMES, FALL_RADII)
     terms = cooling_terms(virial_temperature(velocity))
     haloes["primordial_cooling"], haloes["metal_cooling"] = terms
     haloes["photoheated"] = (velocity < PHOTOHEATING_VELOCITY) & (redshift < REIONISATION_REDSHIFT)

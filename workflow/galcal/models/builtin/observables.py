@@ -7,14 +7,15 @@ import numpy as np
 from galcal.arrays import Array
 from galcal.models.builtin import attenuation as dust
 from galcal.models.builtin import constants as c
+from galcal.models.builtin import ultraviolet
+from galcal.models.builtin.constants import TINY
 from galcal.models.builtin.dust_emission import dust_luminosity
 from galcal.models.builtin.lines import HALPHA_PER_IONISING, nii_ratio
 from galcal.models.builtin.records import Record
 from galcal.models.builtin.starlight import Population, recent_light
 
 ATOMIC_HYDROGEN = 0.74  # of the atomic gas, by mass
-PROJECTED_BULGE = 0.75  # projected over three-dimensional half-mass radius
-TINY = 1e-30
+YEARS_PER_GYR = 1e9
 
 
 @dataclass(frozen=True)
@@ -28,35 +29,38 @@ class Observer:
     redshift: float
     h: float
 
-    def galaxies(self, galaxies: Array, rows: Array) -> dict[str, Array]:
-        """All columns. Lines and dust emission are those of the disc alone."""
+    def galaxies(self, galaxies: Array, rows: Array, last_step: float) -> dict[str, Array]:
+        """All columns but `mag_uv`. Lines and dust emission are those of the disc alone.
+
+        Star formation is averaged over the `last_step`, in Gyr.
+        """
         g, cos_i = galaxies, rows["cos_inclination"]
+        disc_light, bulge_light = _at_snapshot(g["disc_light"]), _at_snapshot(g["bulge_light"])
         metallicity = g["cold_metals"] / (g["cold"] + TINY)
         steady = np.zeros(len(g))
         in_clouds = self._absorbed_by_clouds(
-            self.disc_stars, g["disc_light"], metallicity, steady + np.inf, g["disc_sfr"], steady
+            self.disc_stars, disc_light, metallicity, steady + np.inf, g["disc_sfr"], steady
         )
-        disc = g["disc_light"] - in_clouds
-        depth = self._depth(g["cold_metals"], g["disc_radius"])
-        bulge_radius = PROJECTED_BULGE * g["bulge_radius"]
-        size = c.HALF_MASS_RADIUS * bulge_radius / (g["disc_radius"] + TINY)
+        disc = disc_light - in_clouds
+        depth = dust.central_depth(g["cold_metals"], g["disc_radius"], self.model)
+        bulge_radius = dust.PROJECTED_BULGE * g["bulge_radius"]
+        size = dust.bulge_size(g["bulge_radius"], g["disc_radius"])
 
         broad, filters = self.extinction[c.BROAD_BANDS], self.extinction[c.FILTERS]
         passed = [dust.bulge_transmission(depth, broad, i, size) for i in dust.MEAN_INCLINATIONS]
-        from_bulge = _total(g["bulge_light"][:, c.BROAD_BANDS] * (1 - sum(passed) / len(passed)))
+        from_bulge = _total(bulge_light[:, c.BROAD_BANDS] * (1 - sum(passed) / len(passed)))
         emission = self._emission(
-            g["disc_light"], in_clouds, from_bulge, g["cold_metals"], metallicity, depth, cos_i, 2.0
+            disc_light, in_clouds, from_bulge, g["cold_metals"], metallicity, depth, cos_i, 2.0
         )
 
         disc = disc[:, c.FILTERS] * dust.disc_transmission(depth, filters, cos_i)
-        bulge = g["bulge_light"][:, c.FILTERS] * dust.bulge_transmission(
-            depth, filters, cos_i, size
-        )
+        bulge = bulge_light[:, c.FILTERS] * dust.bulge_transmission(depth, filters, cos_i, size)
         bulge += self._burst_starlight(g, cos_i)
         light = disc + bulge + TINY
         magnitudes = -2.5 * np.log10(light * self.h**2)
         bulge_fraction = bulge[:, c.R_BAND] / light[:, c.R_BAND]
         stars = g["disc"] + g["bulge"]
+        sfr = g["formed"] / (last_step * YEARS_PER_GYR)
         radius = half_light_radius(g["disc_radius"], bulge_radius, bulge_fraction)
         return emission | {
             "weight": rows["weight"],
@@ -72,15 +76,17 @@ class Observer:
             "radius": radius * self.h,
             "disc_velocity": g["disc_velocity"].copy(),
             "stellar_metallicity": (g["disc_metals"] + g["bulge_metals"]) / (stars + TINY),
+            "sfr": sfr * self.h,
+            "specific_sfr": sfr / stars,
         }
 
     def bursts(self, samples: Array) -> dict[str, Array]:
         """The lines and dust emission of moments in starbursts."""
         metallicity = samples["metals"] / (samples["gas"] + TINY)
         history = (metallicity, samples["age"].copy(), samples["sfr"].copy(), 1 / samples["efold"])
-        light = recent_light(self.burst_stars, *history)
+        light = _at_snapshot(recent_light(self.burst_stars, *history))
         in_clouds = self._absorbed_by_clouds(self.burst_stars, light, *history)
-        depth = self._depth(samples["metals"], samples["radius"])
+        depth = dust.central_depth(samples["metals"], samples["radius"], self.model)
         cos_i = (samples["age"] / samples["efold"] * 7 + np.log(samples["halo_mass"]) * 1e3) % 1
         slope = self.model["beta2_burst"]
         emission = self._emission(
@@ -91,8 +97,10 @@ class Observer:
             "halo_mass": samples["halo_mass"] * self.h,
         }
 
-    def _depth(self, metals: Array, radius: Array) -> Array:
-        return dust.central_depth((1 - self.model["fcloud"]) * metals, radius + TINY)
+    def mag_uv(self, views: Array, cos_i: Array) -> Array:
+        """Of GLIMPSE records."""
+        magnitudes = ultraviolet.magnitudes(views, cos_i, self.model, self.extinction)
+        return magnitudes - 5 * np.log10(self.h)
 
     def _absorbed_by_clouds(
         self,
@@ -104,15 +112,15 @@ class Observer:
         decline: Array,
     ) -> Array:
         """The part of `light` that never leaves the birth clouds."""
-        escape_time = self.model["tesc"] if self.model["fcloud"] > 0 else 0.0
-        embedded = dust.still_in_clouds(stars, escape_time)
-        duration = np.minimum(duration, 2 * escape_time + stars.age_edges[1])
-        inside = recent_light(embedded, metallicity, duration, rate.copy(), decline)
-        return np.minimum(inside, light) * dust.cloud_absorption(metallicity, self.extinction)
+        embedded = dust.still_in_clouds(stars, self.model)
+        duration = np.minimum(duration, 2 * self.model["tesc"] + stars.age_edges[1])
+        inside = _at_snapshot(recent_light(embedded, metallicity, duration, rate.copy(), decline))
+        absorbed = dust.cloud_absorption(metallicity, self.extinction[: c.ULTRAVIOLET])
+        return np.minimum(inside, light) * absorbed
 
     def _burst_starlight(self, g: Array, cos_i: Array) -> Array:
         """The filters' view of the burst under way, through its own dust."""
-        seen = g["burst_light"][:, c.FILTERS].copy()
+        seen = g["burst_light"][:, c.FILTERS].astype(float)
         active = g["burst"] > 0
         g = g[active]
         history = (
@@ -121,10 +129,11 @@ class Observer:
             g["burst"] / g["burst_timescale"],
             1 / g["burst_efold"],
         )
-        in_clouds = self._absorbed_by_clouds(self.burst_stars, g["burst_light"], *history)
-        depth = self._depth(g["burst_metals"], g["bulge_radius"])
+        light = _at_snapshot(g["burst_light"])
+        in_clouds = self._absorbed_by_clouds(self.burst_stars, light, *history)
+        depth = dust.central_depth(g["burst_metals"], g["bulge_radius"], self.model)
         passed = dust.disc_transmission(depth, self.extinction[c.FILTERS], cos_i[active])
-        seen[active] = (g["burst_light"] - in_clouds)[:, c.FILTERS] * passed
+        seen[active] = (light - in_clouds)[:, c.FILTERS] * passed
         return seen
 
     def _emission(
@@ -156,6 +165,11 @@ class Observer:
         halpha = HALPHA_PER_IONISING * light[:, c.IONISING] * clouds * line * self.h**2 / 1e40
         halpha_nii = halpha * (1 + nii_ratio(metallicity))
         return {"halpha": halpha, "halpha_nii": halpha_nii, "l870": l870, "l850": l850}
+
+
+def _at_snapshot(light: Array) -> Array:
+    """Without the ultraviolet, in double precision, and with each band contiguous."""
+    return light[:, : c.ULTRAVIOLET].astype(float, order="F")
 
 
 def _total(bands: Array) -> Array:

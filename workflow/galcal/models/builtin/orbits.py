@@ -21,19 +21,21 @@ def merger_time(host: Array, satellite_mass: Array, rng: np.random.Generator) ->
 
 
 def follow(
-    levels: list[Level], haloes: list[Array], times: Array, snapshot: int, rng: np.random.Generator
+    levels: list[Level], haloes: list[Array], times: Array, epochs: Array, rng: np.random.Generator
 ) -> tuple[Array, Array, Array]:
     """The SATELLITE records, the INFALL records and the satellite of each merger.
 
     The last two are in order of step and host. Also counts the mergers of each of `haloes`.
-    `snapshot` is the step at whose end the galaxies are recorded.
+    Galaxies are seen at the end of each of the steps `epochs`, whose middle one is the snapshot.
     """
+    snapshot = epochs[len(epochs) // 2]
     donors = [np.unique(level.donor) for level in levels]
     starts = np.cumsum([0, *map(len, donors)])
     satellites = np.zeros(starts[-1], SATELLITE)
     final_mass = _final_masses(levels[: snapshot + 1], haloes[snapshot]["mass"], rng)
     infalls, mergers = [], []
     orbits = np.zeros(0, ORBIT)
+    lasting = np.zeros(len(satellites))
     for k in range(1, len(levels)):
         level, hosts, earlier = levels[k], haloes[k], haloes[k - 1]
         born = satellites[starts[k] : starts[k + 1]]
@@ -44,31 +46,38 @@ def follow(
         infalls.append(infall)
 
         arrivals, copies = _arrivals(level, earlier, infall["satellite"], orbits)
-        heir = np.zeros(len(earlier), dtype=int)
+        heir = np.full(len(earlier), -1)
         heir[level.main[level.main >= 0]] = np.flatnonzero(level.main >= 0)
-        orbits = orbits[np.isin(orbits["host"], level.main)]
         orbits["host"] = heir[orbits["host"]]
+        orbits = orbits.compress(orbits["host"] >= 0)
         copies = np.append(np.ones(len(orbits), dtype=int), copies)
         orbits = np.concatenate([orbits, arrivals])
 
         settled = hosts["mass"][orbits["host"]] > NEVER_MERGES * orbits["mass"]
+        staying = orbits.compress(settled)
+        weight = copies[settled] * level.weight[staying["host"]]
+        lasting += np.bincount(staying["satellite"], weight, len(satellites))
         if k <= snapshot:
-            _add_survivors(satellites, orbits[settled], copies[settled], level, final_mass[k], rng)
+            _add_survivors(satellites, staying, weight, final_mass[k], rng)
         orbits = np.repeat(orbits, np.where(settled, 0, copies))
 
         # The fit already allows for the host's growth, so a new formation leaves orbits alone.
         new = np.isnan(orbits["merger_time"])
-        delay = merger_time(hosts[orbits["host"][new]], orbits["mass"][new], rng)
+        delay = merger_time(hosts.take(orbits["host"][new]), orbits["mass"][new], rng)
         orbits["merger_time"][new] = times[k] + delay
-        orbits = orbits[np.argsort(orbits["host"], kind="stable")]
+        orbits = orbits.take(np.argsort(orbits["host"], kind="stable"))
         merging = orbits["merger_time"] < times[k + 1]
         mergers.append(orbits["satellite"][merging])
         hosts["mergers"] = np.bincount(orbits["host"][merging], minlength=len(hosts))
         satellites["last"][mergers[-1]] = k
-        orbits = orbits[~merging]
+        orbits = orbits.compress(~merging)
+        weight = level.weight[orbits["host"]]
         if k == snapshot:
-            _add_survivors(satellites, orbits, np.ones(len(orbits)), level, final_mass[k], rng)
-    satellites["last"][satellites["weight"] > 0] = len(levels) - 1
+            _add_survivors(satellites, orbits, weight, final_mass[k], rng)
+        if k in epochs:
+            sinking = np.bincount(orbits["satellite"], weight, len(satellites))
+            satellites["epoch_weight"][:, np.searchsorted(epochs, k)] = lasting + sinking
+    satellites["last"][satellites["epoch_weight"].any(axis=1)] = len(levels) - 1
     return satellites, np.concatenate(infalls), np.concatenate(mergers)
 
 
@@ -77,9 +86,9 @@ def _arrivals(level: Level, earlier: Array, satellite: Array, orbits: Array) -> 
     centrals = np.zeros(len(level.host), ORBIT)
     centrals["host"], centrals["satellite"] = level.host, satellite
     centrals["mass"] = earlier["mass"][level.donor]
-    first = np.searchsorted(orbits["host"], level.donor)
-    number = np.searchsorted(orbits["host"], level.donor, side="right") - first
-    brought = orbits[np.repeat(first + number - np.cumsum(number), number) + np.arange(sum(number))]
+    held = np.bincount(orbits["host"], minlength=len(earlier))
+    last, number = np.cumsum(held)[level.donor], held[level.donor]
+    brought = orbits.take(np.repeat(last - np.cumsum(number), number) + np.arange(number.sum()))
     brought["host"] = np.repeat(level.host, number)
     arrivals = np.concatenate([centrals, brought])
     arrivals["merger_time"] = np.nan
@@ -88,8 +97,11 @@ def _arrivals(level: Level, earlier: Array, satellite: Array, orbits: Array) -> 
 
 def _draw(group: Array, weight: Array, rng: np.random.Generator) -> Array:
     """The index of one member of each group, drawn in proportion to its weight."""
-    order = np.argsort(rng.exponential(size=len(weight)) / weight)
-    return order[np.unique(group[order], return_index=True)[1]]
+    wait = rng.exponential(size=len(weight)) / weight
+    shortest = np.full(group.max(initial=0) + 1, np.inf)
+    np.minimum.at(shortest, group, wait)
+    drawn = np.flatnonzero(wait == shortest[group])
+    return drawn[np.argsort(group[drawn])]
 
 
 def _final_masses(levels: list[Level], mass: Array, rng: np.random.Generator) -> list[Array]:
@@ -105,15 +117,9 @@ def _final_masses(levels: list[Level], mass: Array, rng: np.random.Generator) ->
 
 
 def _add_survivors(
-    satellites: Array,
-    orbits: Array,
-    copies: Array,
-    level: Level,
-    final_mass: Array,
-    rng: np.random.Generator,
+    satellites: Array, orbits: Array, weight: Array, final_mass: Array, rng: np.random.Generator
 ) -> None:
     """Add to the satellites' weights, keeping for each the host of one random copy."""
-    weight = copies * level.weight[orbits["host"]]
     added = np.bincount(orbits["satellite"], weight, len(satellites))
     satellites["weight"] += added
     drawn = orbits[_draw(orbits["satellite"], weight, rng)]

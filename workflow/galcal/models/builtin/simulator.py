@@ -11,12 +11,13 @@ from galcal.arrays import Array
 from galcal.errors import InputError, ModelFailure, suggest
 from galcal.files import digest, file_digest, locked
 from galcal.models.base import Request, Simulator
+from galcal.models.builtin.catalogues import COLUMNS, Catalogues
 from galcal.models.builtin.parameters import PARAMETERS
 from galcal.models.builtin.resolution import MAX_REDSHIFT, RESOLUTIONS
 from galcal.models.builtin.settings import BuiltinSettings
 from galcal.models.builtin.source import POPULATIONS, physics_digest
 from galcal.problem.statistics.output import Output
-from galcal.problem.statistics.tables import histograms, tables_from
+from galcal.problem.statistics.tables import tables_from
 from galcal.settings import Override
 
 if TYPE_CHECKING:
@@ -24,15 +25,15 @@ if TYPE_CHECKING:
 
 # Nominal, in (Mpc/h)^3: half a galaxy in it is about the weight of one bright starburst sample.
 VOLUME = 2e7
-COLUMNS = frozenset(
-    {"weight", "halo_mass", "stellar_mass", "bulge_mass", "bh_mass", "hi_mass"}
-    | {"mag_k", "mag_r", "mag_i", "halpha", "halpha_nii", "l850", "l870"}
-    | {"bulge_fraction", "radius", "disc_velocity", "stellar_metallicity"}
-)
 
 
 class BuiltinSimulator(Simulator):
+    schema = BuiltinSettings
     label = "built-in model"
+    credit = "Simulator: built-in model (not GALFORM)"
+    best_fit_name = "best_fit.input"
+    memory_mb = 1500
+    usual_seconds = 0.1
     volume = VOLUME
     replicates = 8
 
@@ -113,10 +114,8 @@ class BuiltinSimulator(Simulator):
     def run(self, request: Request) -> list[Output]:
         seed, outputs = self.tree_seed(request.subvolume), []
         for redshift in request.redshifts:
-            found = self.catalogues(
-                request.parameters, request.overrides, redshift, request.subvolume
-            )
-            outputs.append(Output(histograms(found, request.tables), VOLUME, seed, found))
+            found = self.observe(request.parameters, request.overrides, redshift, request.subvolume)
+            outputs.append(Output(found.fill(request.tables), VOLUME, seed, found.additive()))
         return outputs
 
     def tree_seed(self, subvolume: int) -> int:
@@ -135,11 +134,16 @@ class BuiltinSimulator(Simulator):
         redshift: float,
         subvolume: int = 0,
     ) -> list[dict[str, Array]]:
-        """Two catalogues with the columns of galcal.problem.statistics.tables.
+        """Those of `run`: galaxies, moments in starbursts, and ultraviolet magnitudes."""
+        return self.observe(parameters, overrides, redshift, subvolume).additive()
 
-        The first has every column and a row for each galaxy, with the lines and dust emission of
-        its disc. The second has the lines and dust emission of starbursts, sampled in time.
-        """
+    def observe(
+        self,
+        parameters: Mapping[str, float],
+        overrides: Mapping[str, Override],
+        redshift: float,
+        subvolume: int = 0,
+    ) -> Catalogues:
         catalogues = self._observe(
             parameters, overrides, self.forest(redshift, subvolume), redshift
         )
@@ -170,7 +174,8 @@ class BuiltinSimulator(Simulator):
 
         resolution = RESOLUTIONS[self.settings.resolution]
         forest = build_forest(redshift, resolution, self.cosmology, self.tree_seed(subvolume))
-        self._observe(self.fiducial({}), {}, forest, redshift)  # so that jobs find it compiled
+        if subvolume == 0:
+            self._observe(self.fiducial({}), {}, forest, redshift)  # so that jobs find it compiled
         write_forest(path, forest)
 
     def _observe(
@@ -179,7 +184,7 @@ class BuiltinSimulator(Simulator):
         overrides: Mapping[str, Override],
         forest: "Forest",
         redshift: float,
-    ) -> list[dict[str, Array]]:
+    ) -> Catalogues:
         from galcal.models.builtin.model import make_model, observe
 
         universal = overrides.get("nmf") == 1

@@ -79,8 +79,7 @@ def size_disc(galaxy: Record, halo: Record, mass: float) -> None:
     for _ in range(10):
         previous = radius
         flattening = min((DISC_GRAVITY - 0.5) * mass * radius, 0.2 * target)
-        galaxy.disc_dark = _dark_matter(galaxy, halo, target - flattening)
-        fixed = galaxy.disc_dark + DISC_GRAVITY * mass
+        fixed = _dark_matter(galaxy, halo, target - flattening) + DISC_GRAVITY * mass
         radius = _solve(target, fixed, bulge_mass(galaxy), galaxy.bulge_radius, BULGE_SHAPE, radius)
         if abs(radius - previous) < 0.2 * radius:
             break

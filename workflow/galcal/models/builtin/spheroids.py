@@ -1,7 +1,7 @@
 """The two ways to make a bulge: galaxy mergers and disc instabilities."""
 
 from galcal.models.builtin.bursts import ignite
-from galcal.models.builtin.constants import BANDS, IONISING, G
+from galcal.models.builtin.constants import IONISING, LIGHTS, G
 from galcal.models.builtin.jit import kernel
 from galcal.models.builtin.records import Record
 from galcal.models.builtin.sizes import bulge_mass, disc_mass, place_bulge
@@ -64,15 +64,15 @@ def merge(central: Record, satellite: Record, halo: Record, model: Record) -> No
 def _progenitor(galaxy: Record, from_disc: float) -> tuple[float, float]:
     """The mass and half-mass radius of the bulge together with `from_disc` of the disc.
 
-    The mass includes twice the dark matter inside that radius.
+    Dark matter is left out. The remnant does not inherit a satellite's, and counting it would let
+    nearly starless dwarfs swell a giant bulge.
     """
     bulge = bulge_mass(galaxy)
     baryons = bulge + from_disc
     if baryons <= 0:
         return 0.0, 1.0
     radius = (bulge * galaxy.bulge_radius + from_disc * galaxy.disc_radius) / baryons
-    dark = (bulge * galaxy.bulge_dark + from_disc * galaxy.disc_dark) / baryons
-    return baryons + 2 * dark, radius
+    return baryons, radius
 
 
 @kernel
@@ -84,10 +84,11 @@ def _add_satellite(central: Record, satellite: Record) -> None:
     central.cold_metals += satellite.cold_metals + satellite.burst_metals
     central.bulge += satellite.disc + satellite.bulge
     central.bulge_metals += satellite.disc_metals + satellite.bulge_metals
+    central.formed += satellite.formed
     central.burst_formed += satellite.burst_formed
     central.black_hole += satellite.black_hole
     central.black_hole_metals += satellite.black_hole_metals
-    for band in range(BANDS):
+    for band in range(LIGHTS):
         central.bulge_light[band] += (
             satellite.disc_light[band] + satellite.bulge_light[band] + satellite.burst_light[band]
         )
@@ -106,6 +107,6 @@ def _stars_to_bulge(galaxy: Record) -> None:
     galaxy.bulge += galaxy.disc
     galaxy.bulge_metals += galaxy.disc_metals
     galaxy.disc = galaxy.disc_metals = 0.0
-    for band in range(BANDS):
+    for band in range(LIGHTS):
         galaxy.bulge_light[band] += galaxy.disc_light[band]
         galaxy.disc_light[band] = 0.0

@@ -93,6 +93,7 @@ def form_stars(
 
     galaxy.cold = galaxy.cold * left + inflow * of_initial
     galaxy.cold_metals = kept + metal_inflow * of_initial
+    galaxy.formed += formed
     galaxy.disc += locked * formed
     galaxy.disc_metals += locked * formed * metallicity
     galaxy.ejected += ejected

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from galcal.arrays import Array
-from galcal.models.builtin.constants import BANDS
 from galcal.models.builtin.jit import cached_kernel, kernel
 
 
@@ -16,6 +15,12 @@ class Population(NamedTuple):
     light: Array
     metallicity: Array
     age_edges: Array
+
+
+def rebin(population: Population, edges: Array) -> Array:
+    """The mean light between other edges of age. Stars of negative age give none."""
+    within = np.clip(edges[:, None], population.age_edges[:-1], population.age_edges[1:])
+    return (np.diff(within, axis=0) / np.diff(edges)[:, None]) @ population.light
 
 
 @kernel
@@ -28,7 +33,7 @@ def add_light(
     rate: float,
     decline: float,
 ) -> None:
-    """Add the stars of ages between `youngest` and `oldest`. Those of negative age give nothing.
+    """Add the stars of ages between `youngest` and `oldest`.
 
     They formed at `rate` exp(`decline` age), in Msun/Gyr.
     """
@@ -39,19 +44,16 @@ def add_light(
     # Linear in sqrt(Z), which is close to log Z between neighbours and cheaper.
     low, high = math.sqrt(grid[z]), math.sqrt(grid[z + 1])
     richer = min(max((math.sqrt(metallicity) - low) / (high - low), 0.0), 1.0)
-    for i in range(len(edges) - 2, -1, -1):
+    for i in range(max(int(np.searchsorted(edges, youngest, side="right")) - 1, 0), len(edges) - 1):
         if edges[i] >= oldest:
-            continue
-        if edges[i + 1] <= youngest:
             break
         young, old = max(edges[i], youngest), min(edges[i + 1], oldest)
         mass = rate * (old - young)
         if decline > 0:
             mass *= math.exp(decline * (young + old) / 2)
-        for band in range(BANDS):
-            light[band] += mass * (
-                (1 - richer) * table[z, i, band] + richer * table[z + 1, i, band]
-            )
+        poor, rich = np.float32(mass * (1 - richer)), np.float32(mass * richer)
+        for band in range(len(light)):
+            light[band] += poor * table[z, i, band] + rich * table[z + 1, i, band]
 
 
 @cached_kernel
@@ -59,7 +61,7 @@ def recent_light(
     population: Population, metallicity: Array, duration: Array, rate: Array, decline: Array
 ) -> Array:
     """The light, of shape (rows, band), of star formation that has gone on for `duration`."""
-    light = np.zeros((len(rate), BANDS))
+    light = np.zeros((len(rate), population.light.shape[2]))
     for i in range(len(rate)):
         if rate[i] > 0:
             add_light(light[i], population, metallicity[i], 0.0, duration[i], rate[i], decline[i])

@@ -13,15 +13,18 @@ from colossus.lss import mass_function
 
 from galcal.arrays import Array
 from galcal.models.builtin.branching import Variance, progenitors
-from galcal.models.builtin.resolution import LOCAL_REDSHIFT, Resolution
+from galcal.models.builtin.resolution import EARLY_REDSHIFT, LOCAL_REDSHIFT, Resolution
 
-FIRST_REDSHIFT = 20.0
+# Trees reach back to this redshift, and at least this far beyond their snapshot.
+FIRST_REDSHIFT, SHORTEST_HISTORY = 20.0, 10.0
 COLLAPSE_THRESHOLD = 1.686
 
 # Relative numbers of trees per dex, against log10 of the root's mass. They follow each mass's share
 # of the sampling error in local luminosity functions, and in H-alpha and sub-millimetre counts.
 LOCAL_EFFORT = ((9.6, 10.4, 11.5, 11.8, 12.4, 12.9, 15.0), (0.04, 0.4, 0.45, 1, 1, 0.35, 0.2))
 DISTANT_EFFORT = ((9.6, 10.7, 11.2, 11.6, 12.4, 13.0, 14.0), (0.015, 0.04, 0.25, 1, 1, 0.25, 0.06))
+# Early on, the masses that matter change quickly, so this is against log10 of their dn/dlnM.
+EARLY_EFFORT = ((-8.5, -7.0, -5.0, -2.5, -1.0, 1.0), (0.1, 0.4, 1, 1, 0.5, 0.1))
 
 
 def _no_indices() -> Array:
@@ -46,9 +49,9 @@ class Level:
 
 def step_edges(redshift: float, resolution: Resolution) -> Array:
     """The redshifts between steps. Steps shorten towards the snapshot and run on past it."""
-    shortest = 0.35 * resolution.step
+    shortest = resolution.shortest_step
     edges = list(np.log1p(redshift) + shortest * np.arange(-resolution.window, 1))
-    while edges[-1] < np.log1p(FIRST_REDSHIFT):
+    while edges[-1] < np.log1p(max(FIRST_REDSHIFT, redshift + SHORTEST_HISTORY)):
         beyond_window = edges[-1] - np.log1p(redshift) - shortest * (resolution.window - 1)
         edges.append(edges[-1] + min(resolution.step, shortest + 0.1 * max(beyond_window, 0)))
     return np.expm1(edges[::-1])
@@ -59,14 +62,18 @@ def sheth_tormen(mass: Array, redshift: float) -> Array:
     return mass_function.massFunction(mass, redshift, model="sheth99", q_out="dndlnM")
 
 
-def roots(redshift: float, resolution: Resolution) -> Level:
-    """Evenly spaced quantiles of the effort, weighted to give the mass function."""
-    local = redshift < LOCAL_REDSHIFT
-    trees = resolution.local_trees if local else resolution.distant_trees
+def roots(snapshot: float, redshift: float, resolution: Resolution) -> Level:
+    """Evenly spaced quantiles of the effort, weighted to give the mass function at `redshift`."""
     log_mass = np.linspace(np.log10(2 * resolution.halo_mass), 15.6, 1200)
     abundance = sheth_tormen(10**log_mass, redshift)
-    effort = np.interp(log_mass, *(LOCAL_EFFORT if local else DISTANT_EFFORT))
-    effort *= np.minimum(1, abundance / 1e-5) ** 0.3
+    if snapshot > EARLY_REDSHIFT:
+        trees = resolution.early_trees
+        effort = np.interp(np.log10(abundance + 1e-300), *EARLY_EFFORT)
+    else:
+        local = snapshot < LOCAL_REDSHIFT
+        trees = resolution.local_trees if local else resolution.distant_trees
+        effort = np.interp(log_mass, *(LOCAL_EFFORT if local else DISTANT_EFFORT))
+        effort *= np.minimum(1, abundance / 1e-5) ** 0.3
     cumulative = np.cumsum(effort[abundance > 3e-9])
     quantiles = np.linspace(cumulative[0], cumulative[-1], trees + 1)
     edges = np.interp(quantiles, cumulative, log_mass[: len(cumulative)])
@@ -75,15 +82,19 @@ def roots(redshift: float, resolution: Resolution) -> Level:
 
 
 def grow(
-    universe: colossus.Cosmology, redshifts: Array, resolution: Resolution, rng: np.random.Generator
+    universe: colossus.Cosmology,
+    snapshot: float,
+    redshifts: Array,
+    resolution: Resolution,
+    rng: np.random.Generator,
 ) -> list[Level]:
     """A level for each of the descending `redshifts`."""
-    log_mass = np.linspace(np.log(1e8), np.log(1e16), 400)
+    log_mass = np.linspace(np.log(1e7), np.log(1e16), 450)
     radius = np.cbrt(3 * np.exp(log_mass) / (4e9 * np.pi * universe.rho_m(0)))
     alpha = -universe.sigma(radius, derivative=True) / 3
     variance = Variance(log_mass, universe.sigma(radius), alpha)
     omega = COLLAPSE_THRESHOLD / universe.growthFactor(redshifts)
-    levels = [roots(redshifts[-1], resolution)]
+    levels = [roots(snapshot, redshifts[-1], resolution)]
     branches = len(levels[0].mass)
     for k in range(len(redshifts) - 1, 0, -1):
         level = levels[-1]
