@@ -1,5 +1,7 @@
 """What a study can say of its data: limits, bins, slices, covariance, h, the IMF and labels."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -41,6 +43,10 @@ def test_the_content_that_ledgers_hash_is_that_of_the_first_release(file):
         "high": [0.006, 0.03],
         "bin_width": 0.5,
     }
+    assert json.dumps(load_one(file("1 2\n"), "smg_counts").fitted_content()) == (
+        '{"statistic": "smg_counts", "x": [1.0], "y": [2.0], "bin_width": 0.5, '
+        '"z_range": [0.0, 6.0]}'
+    )
 
 
 def test_a_limit_costs_only_on_its_wrong_side(file):

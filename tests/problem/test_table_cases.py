@@ -192,6 +192,12 @@ def test_model_output_from_fortran_with_a_name_of_digits(tmp_path, header):
     assert curves == {"850": [[-28, -27], [1.275343e-122, -0.25]], "007": [[1], [2]]}
 
 
+def test_a_curve_split_by_two_spellings_of_its_name_is_refused(tmp_path):
+    (tmp_path / "out").write_text("lf,1,2\nLF,2,3\nlf,3,4\n")
+    with pytest.raises(InputError, match="parts of one data set"):
+        read_curves(tmp_path / "out")
+
+
 def test_plain_tables_need_neither_astropy_nor_pandas(tmp_path):
     (tmp_path / "out").write_text("dataset   x     y\nlf        1   2.5\ncounts  1.5     3\n")
     code = f"""
@@ -201,7 +207,8 @@ from galcal.problem.data.dataset import Dataset
 from galcal.problem.data.observations import load_observations
 from galcal.problem.statistics.curves import read_curves
 read_curves(Path({str(tmp_path / "out")!r}))
-load_observations("lf", Dataset(file={str(FOLDER / "header-x-y-dy/lf.csv")!r}), {{}}, curves=True, h=None)
+dataset = Dataset(file={str(FOLDER / "header-x-y-dy/lf.csv")!r})
+load_observations("lf", dataset, {{}}, curves=True, h=None)
 assert not {{"astropy", "pandas", "scipy"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", code], check=True)

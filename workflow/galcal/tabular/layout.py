@@ -49,8 +49,10 @@ def parse_text(
     if start is None or top is None:
         raise InputError(f"{path} has no rows of numbers{' within `lines`' if chosen else ''}.")
     numbered = not chosen and _numbers_its_columns(path, lines, cells, start)
-    titles = [trimmed(row) for row in cells[:top][-_HEADER_ROWS:]]
-    kept = [i for i in inside if i >= start + numbered and trimmed(cells[i]) not in titles]
+    titles = [trimmed(row) for row in cells[:top][-_HEADER_ROWS:]]  # They may come again.
+    start_of_rows = start + numbered
+    below = (i for i in inside if i > start_of_rows and trimmed(cells[i]) not in titles)
+    kept = [start_of_rows, *below]
     while len(kept) > 1 and _is_note(cells[kept[-1]], cells[kept[-2]], separator):
         kept.pop()
     rows, numbers = [cells[i] for i in kept], [lines[i][0] for i in kept]

@@ -16,7 +16,7 @@ _SUFFIXES = {".fits": "fits", ".fit": "fits", ".vot": "votable", ".xml": "votabl
 _SIGNATURES = {
     "ascii.ecsv": re.compile(r"\A\s*# %ECSV"),
     "ascii.cds": re.compile(r"^Byte-by-byte Description", re.MULTILINE | re.IGNORECASE),
-    "ascii.ipac": re.compile(r"^\|.*\|\s*\n(\|.*\|\s*\n)*[^|\n]*\d[^|\n]*$", re.MULTILINE),
+    "ascii.ipac": re.compile(r"\A(\s*+[\\#].*+)*+\s*+(\|.*+\n)++[^|\n\d]*+\d[^|\n]*+(\n|\Z)"),
 }
 _SIGNATURE_LENGTH = 100_000
 
@@ -46,9 +46,7 @@ def require_file(path: Path, max_bytes: int) -> None:
 
 def described_format(text: str) -> str | None:
     head = text[:_SIGNATURE_LENGTH]
-    kind = next((kind for kind, sign in _SIGNATURES.items() if sign.search(head)), None)
-    has_bars_in_rows = re.search(r"^\|\s*[-+]?\d", head, re.MULTILINE)
-    return None if kind == "ascii.ipac" and has_bars_in_rows else kind
+    return next((kind for kind, sign in _SIGNATURES.items() if sign.search(head)), None)
 
 
 def read_text(

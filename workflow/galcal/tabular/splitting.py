@@ -17,12 +17,12 @@ _SAMPLE = 30
 """Lines at each end of a file that decide its separator."""
 # A spreadsheet's #VALUE! or #N/A is a cell, not the start of a comment.
 _COMMENT = re.compile(r'(^"?|[\s,;])#(?!N/A|[A-Z/0]{3,6}[!?]).*|^\s*(%|!|//).*')
-_NO_CELLS = re.compile(r'[\s,;|"]*|(?=.*([-=_*~─]{3}|:-|-:))[-=_*~─+:\s,;|"]*')
+_NO_CELLS = re.compile(r'[\s,;|"]*|```\w*\s*|(?=.*([-=_*~─]{3}|:-|-:))[-=_*~─+:\s,;|"]*')
 _JOINS = re.compile(r"(?<=[\d)}$])\s*(±|\+/-|\\pm|\\times|×|x(?=\s*10\^))\s*(?=[\d.$])")
 _LIMIT_SIGN = re.compile(r"(?<!\S)(\$?[<>≤≥]\$?)\s+(?=[-+$]?\.?\d)")
 _LATEX_MARKUP = re.compile(
     r"(?<!\\)%.*|\\(hline|tableline|(top|mid|bottom)rule|startdata|enddata)\b"
-    r"|\\(cline|cmidrule(\(\w+\))?|noalign|end)\{.*?\}+|\\begin\{.*|(?<=\\\\)\s*\[.*?\]"
+    r"|\\(cline|cmidrule(\(\w+\))?|noalign|end)\{.{0,80}?\}+|\\begin\{.*|(?<=\\\\)\s*\[.{0,80}?\]"
     r"|\\tablehead\{|\\colhead"
 )
 

@@ -8,6 +8,7 @@ import numpy as np
 from galcal.errors import InputError
 from galcal.problem.data.dataset import Columns
 from galcal.tabular import TextTable
+from galcal.tabular.cells import is_missing
 from galcal.tabular.table import plain_name
 
 _ERROR = r"(?:y_?)?(?:err(?:or)?|sig(?:ma)?|std|unc(?:ertainty)?)(?:_?y)?|d_?y|e_?y|delta_?y"
@@ -33,6 +34,9 @@ def obvious_columns(table: TextTable, spoken_for: set[int]) -> tuple[Columns, bo
     """
     if table.has("y") and (found := _by_name(table)).keys() & {"x", "x_low"}:
         _refuse_unused(table, found, spoken_for)
+        errors = [key for key in found if key.startswith("error")]
+        if all(is_missing(text) for key in errors for text in table.text(found[key])):
+            found = {key: name for key, name in found.items() if key not in errors}
         ends = re.fullmatch(r"y_?(low|min)", plain_name(found.get("error_down", "")))
         return _validated(table, found), ends is not None
     names = [plain_name(name) for name in table.header or ["?"] * table.width]

@@ -47,7 +47,7 @@ def converted(
     data = data.model_copy(update=_bars(values, blank.linear))
     if dataset.covariance:
         data = _with_covariance(data, dataset, x, rows, order)
-    return data
+    return Observation.model_validate(dict(data))  # As floats, for whole numbers hash otherwise.
 
 
 def _positions(

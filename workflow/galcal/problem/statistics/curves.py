@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 
@@ -49,7 +50,18 @@ def read_curves(path: Path) -> Curves:
     curves = split_curves(
         labels, table.numbers(x), table.numbers(y), lambda row: f"{path}, line {table.lines[row]}"
     )
-    return {str(names[label]): curve for label, curve in curves.items()}
+    named = {str(names[label]): curve for label, curve in curves.items()}
+    _require_one_spelling(path, named)
+    return named
+
+
+def _require_one_spelling(path: Path, curves: Curves) -> None:
+    """`LF` among rows of `lf` would take a point out of the curve, and nothing would show it."""
+    spellings: dict[str, str] = {}
+    for name, curve in curves.items():
+        first = spellings.setdefault(normalize("NFKC", name).casefold().rstrip("."), name)
+        if first != name and not np.isin(curve[0], curves[first][0]).any():
+            raise InputError(f"{path}: '{first}' and '{name}' look like parts of one data set.")
 
 
 def _require_whole_last_row(table: TextTable, y: list[str]) -> None:
