@@ -53,10 +53,10 @@ def runner(model, objective, seed, noise=0.0, frozen=0.0):
     return evaluate
 
 
-def exact_posterior(model, objective, settings, path):
+def exact_posterior(model, objective, settings, jobs, path):
     """Draws and the log evidence, from the noiseless model itself."""
     if not path.exists():
-        likelihood, sampler = Likelihood(objective, settings), SamplerSettings(jobs=3)
+        likelihood, sampler = Likelihood(objective, settings), SamplerSettings(jobs=jobs)
         jobs = (
             sample(
                 lambda unit: likelihood(model(unit)), len(model.space), sampler, job=job, seed=99
@@ -96,9 +96,11 @@ def study(directory, name, seed, runs=200, altered=False, noise=0.0, frozen=0.0)
     verdict = assess(problem, method, found.runs, found.seen, found.posterior, seed)
     seconds, draws = time.process_time() - start, found.posterior.chains.draws
     stem = f"{name}-{seed}-{'altered' if altered else 'true'}"
-    exact, log_z = exact_posterior(model, objective, method.likelihood, directory / f"{stem}.npz")
+    exact, log_z = exact_posterior(
+        model, objective, method.likelihood, 3, directory / f"{stem}.npz"
+    )
     errors_alone = LikelihoodSettings(kind="gaussian", discrepancy=0)
-    plain, _ = exact_posterior(model, objective, errors_alone, directory / f"{stem}-plain.npz")
+    plain, _ = exact_posterior(model, objective, errors_alone, 1, directory / f"{stem}-plain.npz")
     ranks = np.abs((draws < truth).mean(axis=0) - 0.5)
     widths = [np.diff(np.quantile(d, [0.16, 0.84], axis=0), axis=0) for d in (draws, exact, plain)]
     return {

@@ -1,11 +1,6 @@
-"""Posteriors and emulators whose answers are known."""
-
-from dataclasses import dataclass
+"""Posteriors whose answers are known."""
 
 import numpy as np
-
-from galcal.methods.runs import Evaluations
-from galcal.problem.objective import Objective, Target
 
 LIGHT_MODE_WEIGHT = 0.3
 
@@ -24,25 +19,3 @@ def two_modes(unit):
 
 def light_mode_share(draws):
     return float((draws.mean(axis=1) < 0.45).mean())
-
-
-def make_objective(observed, **target):
-    observed = np.asarray(observed, dtype=float)
-    x = np.arange(len(observed), dtype=float)
-    return Objective((Target("curve", x, observed, observed - 3, **target),), divisor=1)
-
-
-@dataclass
-class KnownEmulator:
-    """A function, with a constant error."""
-
-    mean: object
-    error: float = 0.01
-
-    def predict(self, unit):
-        mean = self.mean(unit)
-        return mean, np.full_like(mean, self.error)
-
-    def evaluate(self, unit, failed=None):
-        log_y = self.mean(unit)
-        return Evaluations(unit, log_y, 0 * log_y, unit[:0] if failed is None else failed)

@@ -29,17 +29,17 @@ class Probit:
 
 
 class Chart:
-    """Fitted to `draws` (n, d). Each marginal is made normal. Then each principal axis, longest
-    first, loses what a polynomial in the longer ones predicts, which straightens thin curved
-    degeneracies and keeps volumes.
+    """Fitted to `draws` (n, d). Each marginal is made normal. Then each principal axis, longest in
+    the cube first, loses what a polynomial in the longer ones predicts, which straightens thin
+    curved degeneracies and keeps volumes.
     """
 
     def __init__(self, draws: Array) -> None:
         self._marginals, dimensions = Marginals(draws), draws.shape[1]
         normal = ndtri(self._marginals.to_ranks(draws))
-        self._centre = normal.mean(axis=0)
-        variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(normal.T)))
-        self._axes = (axes * np.sqrt(np.maximum(variances, 1e-12))).T[::-1]
+        self._centre, spans = normal.mean(axis=0), draws.std(axis=0) + 1e-6
+        variances, axes = np.linalg.eigh(np.atleast_2d(np.cov((normal * spans).T)))
+        self._axes = (axes * np.sqrt(np.maximum(variances, 1e-18))).T[::-1] / spans
         self._whiten = np.linalg.inv(self._axes)
         # Index -1 stands for the number one, so a triple can be any monomial up to a cubic.
         triples = combinations_with_replacement(range(-1, min(SQUARED, dimensions - 1)), 3)
