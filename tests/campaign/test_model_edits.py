@@ -1,4 +1,4 @@
-"""An edit to the model is noticed however the model is reached; other edits cost next to nothing."""
+"""An edit to the model is noticed however it is reached; other edits cost next to nothing."""
 
 import shutil
 import subprocess

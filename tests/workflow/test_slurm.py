@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from galcal.home import HOME
 from tests.workflow.harness import Project, finish, wait_until
 
 
@@ -58,8 +59,7 @@ def test_on_slurm_with_a_cancelled_job_and_a_killed_snakemake(tmp_path):
 
 
 def test_a_short_partition_a_full_queue_and_a_controller_that_restarts(tmp_path, monkeypatch):
-    """The limit on submissions is a wrapper of sbatch, as a real one needs an accounting database."""
-    subprocess.run(["scontrol", "create", "PartitionName=short", "Nodes=ALL", "MaxTime=30"])
+    """A wrapper of sbatch stands for MaxSubmitJobs, which needs an accounting database."""
     project = Project(tmp_path / "cluster")
     with (project.folder / "slurm/config.yaml").open("a") as profile:
         profile.write("  slurm_partition: short\n")
@@ -85,8 +85,6 @@ def test_a_short_partition_a_full_queue_and_a_controller_that_restarts(tmp_path,
         (project.folder / "go").touch()
         wait_until(lambda: "SLURM does not answer" in process.log.read_text())
     finally:
-        subprocess.run(["slurmctld"], check=True)
-        wait_until(lambda: subprocess.run(["scontrol", "ping"]).returncode == 0)
-        subprocess.run(["scontrol", "create", "PartitionName=short", "Nodes=ALL", "MaxTime=30"])
+        subprocess.run([HOME / "tools/start-local-slurm.sh", "start"], check=True)
     finish(process)
     assert len(project.calls()) == len(project.stored()) == 4

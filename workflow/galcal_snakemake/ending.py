@@ -77,4 +77,4 @@ def _cause(log: Path, message: str | None) -> str:
             return "No space left on the disk."
         if "Traceback" in text:
             return text.splitlines()[-1]
-    return (message or "It was killed or cancelled.").splitlines()[0]
+    return (message or "It was killed or cancelled.").partition("For further error")[0].strip()

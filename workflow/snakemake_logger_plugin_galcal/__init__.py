@@ -15,6 +15,7 @@ _SAID_LATER = (
     "Job failed, going on",
     "Trying to restart",
     "No SLURM account",
+    "No account was given",
     "Unable to guess",
     "Guessed SLURM",
 )
