@@ -1,4 +1,4 @@
-# Design, gather, sample, propose and publish.
+# Design, gather, sample and propose.
 channels: [conda-forge]
 dependencies:
   - python=3.11
@@ -6,6 +6,8 @@ dependencies:
   - scipy=1.17.1
   - h5py=3.14.0
   - pydantic=2.14.1
+  - platformdirs=4.13.0
+  - ruamel.yaml=0.19.1
   - scikit-learn=1.9.1
   - scikit-optimize=0.10.2
   - pip

@@ -6,6 +6,8 @@ dependencies:
   - scipy=1.17.1
   - h5py=3.14.0
   - pydantic=2.14.1
+  - platformdirs=4.13.0
+  - ruamel.yaml=0.19.1
   - corner=2.3.0
   - h5netcdf=1.8.1
   - jinja2=3.1.6

@@ -9,6 +9,8 @@ dependencies:
   - numba=0.68.0
   - astropy-base=8.0.1
   - dust_extinction=1.7
+  - pandas=3.0.6
   - platformdirs=4.13.0
+  - ruamel.yaml=0.19.1
   - pip
   - pip: [colossus==1.4.1]

@@ -3,7 +3,6 @@
 executor: slurm
 jobs: 200
 local-cores: 2
-slurm-status-command: squeue
 max-jobs-per-timespan: 5/1s
 retries: 3
 latency-wait: 120

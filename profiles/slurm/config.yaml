@@ -2,7 +2,6 @@
 executor: slurm
 jobs: 500
 local-cores: 2
-slurm-status-command: squeue
 max-jobs-per-timespan: 10/1s
 retries: 3
 latency-wait: 60

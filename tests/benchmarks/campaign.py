@@ -17,6 +17,7 @@ from pathlib import Path
 
 from galcal.campaign.calibration import Calibration
 from galcal.campaign.config import Config
+from galcal.campaign.opening import opening_round
 from galcal.campaign.standing import Standing
 from galcal.campaign.validate import open_study
 from galcal.cli import main
@@ -25,7 +26,7 @@ from galcal.models.base import Request
 from galcal.models.builtin.settings import BuiltinSettings
 from galcal.models.builtin.simulator import BuiltinSimulator
 from galcal.store.ledger import append_round
-from galcal.store.names import run_name, table_bits
+from galcal.store.names import run_name
 from galcal.store.runfile import write_run
 
 BIN = Path(sys.executable).parent
@@ -55,9 +56,8 @@ def timed(label, *command, cwd="."):
 
 def fill_store(setup):
     calibration = Calibration(setup, "main")
-    append_round(calibration.ledger, 0, calibration.more_design([]))
+    append_round(calibration.ledger, 0, opening_round(calibration, []))
     model = BuiltinSimulator(BuiltinSettings(resolution="low"), setup.store.cache)
-    bits = table_bits(setup.simulator.tables())
     for z in setup.study.snapshots:
         copies = []
         for number in range(DISTINCT_RUNS):
@@ -65,12 +65,12 @@ def fill_store(setup):
             (output,) = model.run(Request(parameters, {}, [z], 0, 0, Path(), Path()))
             write_run(Path("copy.h5"), dict.fromkeys(range(5), output), {}, curves=False)
             copies.append(Path("copy.h5").rename(f"copy{z}-{number}.h5"))
-        for number, point in enumerate(Standing(setup).points):
-            path = setup.store.path(run_name(point, z, range(5), bits))
+        for number, (point, *_) in enumerate(Standing(setup).points):
+            path = setup.store.path(run_name(point, z, range(5), setup.simulator.tables()))
             path.parent.mkdir(parents=True, exist_ok=True)
             path.hardlink_to(copies[number % DISTINCT_RUNS])
     calibration.refresh()
-    append_round(calibration.ledger, 1, calibration.new_round([], []))
+    append_round(calibration.ledger, 1, calibration.as_round(calibration.strategy.stop("")))
 
 
 def benchmark(scale):
@@ -89,6 +89,9 @@ def benchmark(scale):
         Path("bare/out").mkdir(parents=True)
         Path("bare/Snakefile").write_text(BARE.format(points=points))
         timed("  bare fan-out", *dry, cwd="bare")
+        slurm = ("--profile", str(Path("profiles/slurm").absolute()))
+        timed("the same with --profile slurm", *dry, *slurm, *chosen)
+        timed("  bare fan-out", *dry, *slurm, cwd="bare")
         for name in (f"bare/out/{point}_{z}.txt" for point in range(points) for z in range(6)):
             Path(name).touch()
         timed("  bare fan-out, finished", "snakemake", "--cores", "2", cwd="bare")

@@ -50,7 +50,7 @@ def benchmark():
     timed("gather", "snakemake", "runs", *chosen)
     for rule in ("train", "sample", "analyse"):
         timed(rule, "snakemake", "--until", rule, *chosen)
-    timed("figures and publish", "snakemake", *chosen)
+    timed("figures and report", "snakemake", *chosen)
     timed("rerun with nothing to do", "snakemake", *chosen)
     timed("galcal status", "galcal", "status", "study.yaml")
     print(f"report.html: {Path('results/study/report.html').stat().st_size / 1e6:.1f} MB")

@@ -29,8 +29,7 @@ def main() -> None:
         )
     except (InputError, NodeFault) as error:
         sys.exit(f"galcal: {error}")
-    sys.stdout.flush()
-    os._exit(0)  # All is on disk, and unloading the libraries would take a tenth of a short job.
+    gc.freeze()  # Spares the collections at exit.
 
 
 main()

@@ -32,7 +32,7 @@ def run(job: Job) -> None:
     versions.mark_written(versions.changes(after, before))
     if not same:
         _set_aside_later_runs(setup, verdict)
-    versions.record(verdict.version if same else versions.new_id(before), before)
+    versions.record(verdict.version if same else versions.new_id(verdict.state), verdict.state)
     write_json(job.rounds.root / job.round / "recheck.json", {"same": same})
 
 
