@@ -14,6 +14,8 @@ from galcal.files import FORMAT, atomic, check_format
 LogLike = Callable[[Array], Array]
 """From points (n, dimensions) in the unit cube to their log-densities (n,)."""
 
+SHORTEST = 20
+"""Draws in a chain whose halves can be compared."""
 MOST_R_HAT, FEWEST_EFFECTIVE = 1.01, 400
 """As Vehtari et al. (2021) recommend."""
 
@@ -49,6 +51,11 @@ class Chains:
         """The same with their nuisance parameters after them."""
         joined = np.concatenate([self.unit, self.nuisance], axis=-1)
         return joined.reshape(-1, joined.shape[-1])
+
+    @property
+    def rough(self) -> bool:
+        """Whether they are too short to be fair draws, or to give an evidence."""
+        return self.unit.shape[1] < SHORTEST
 
     def spaced(self, count: int) -> Array:
         """About `count` of the `points`, from all chains."""

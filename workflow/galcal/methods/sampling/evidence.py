@@ -11,15 +11,13 @@ from galcal.methods.sampling.mixture import Mixture
 
 COMPONENTS, ITERATIONS = 4, 8
 """The bridge needs only some overlap, so a rough mixture does."""
-FEWEST_DRAWS = 10
-"""In each half of a chain. Fewer give no estimate."""
 
 
 def log_evidence(log_like: LogLike, chains: Chains, rng: np.random.Generator) -> Array:
     """One estimate from each chain: the mixture is fitted to first halves, and tested on second."""
     count, length, dimensions = chains.unit.shape
     half = length // 2
-    if not count or half < FEWEST_DRAWS:
+    if not count or chains.rough:
         return np.full(count, np.nan)
     first = chains.unit[:, :half].reshape(-1, dimensions)
     chart = Chart(first)

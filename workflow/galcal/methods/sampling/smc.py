@@ -7,14 +7,14 @@ from galcal.methods.sampling.chains import FEWEST_EFFECTIVE, Chains, LogLike, di
 from galcal.methods.sampling.swarm import Swarm
 from galcal.methods.sampling.tempering import add_scouts, temper
 
-WALKERS = 400
-"""Enough to hold a mode with a hundredth of the weight."""
+WALKERS, ROUGH_WALKERS = 400, 200
+"""Enough to hold a mode with a hundredth of the weight, and to plan a wave."""
+SCOUTS, ROUGH_SCOUTS = 40, 15
+"""They find a mode to which a twentieth of the prior leads uphill, and at least one job does."""
 CHAINS, DRAWS = 8, 500
 """Of each job. Two jobs then give each marginal to a distance of about 0.025."""
-BURN_IN_COMPONENTS, BURN_IN_MOVES = (3, 4, 5, 6), 8
+BURN_IN_COMPONENTS, BURN_IN_MOVES = (3, 4, 5, 6), 12
 """The size of the mixture in each phase of the burn-in, and the moves that all walkers make."""
-ROUGH_PHASES = 2
-"""Of those, how many place the walkers well enough to plan a wave."""
 OFFERS = 4
 """Local ones, and as many from the whole mixture, in each step of a chain. A call of the emulator
 costs as much as some dozens of points, so smaller steps would save nothing."""
@@ -31,13 +31,13 @@ def smc(
 ) -> Chains:
     """Every job returns the same number of draws, however many steps it needed.
 
-    `rough` stops during the burn-in, and gives each walker's last few moves as a chain.
+    `rough` stops after the burn-in, and gives each walker's last few moves as a chain.
     """
-    walkers = temper(log_like, dimensions, WALKERS, rng)
-    add_scouts(walkers, rng)
+    walkers = temper(log_like, dimensions, ROUGH_WALKERS if rough else WALKERS, rng)
+    add_scouts(walkers, ROUGH_SCOUTS if rough else SCOUTS, rng)
     swarm = Swarm(log_like, walkers)
     path = swarm.state()[:, None]
-    for components in BURN_IN_COMPONENTS[: ROUGH_PHASES if rough else None]:
+    for components in BURN_IN_COMPONENTS:
         swarm.refit(path[:, -2 * BURN_IN_MOVES :], components)
         path = np.hstack([path, swarm.advance(BURN_IN_MOVES, 1, rng, tune=True)])
     if rough:

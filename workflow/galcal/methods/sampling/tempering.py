@@ -12,8 +12,8 @@ SURVIVAL = 0.5
 """The effective share of walkers that each rise in the likelihood's power leaves."""
 MOVES = 2
 MOST_STAGES = 200
-SCOUTS, SCOUT_STEPS = 40, 20
-"""The steps are per parameter."""
+SCOUT_STEPS = 20
+"""For each parameter."""
 MOST_SCOUT_COMPONENTS = 8
 
 
@@ -48,20 +48,20 @@ def _largest_rise(values: Array, most: float) -> float:
     return float(rises[np.argmax(survival >= SURVIVAL * survival[-1])])
 
 
-def add_scouts(walkers: Walkers, rng: np.random.Generator) -> None:
+def add_scouts(walkers: Walkers, count: int, rng: np.random.Generator) -> None:
     """Tempering can lose a narrow mode, which is light at low powers. So let independent chains
     climb from the prior, and enlist those that end somewhere good that the mixture misses.
     """
     dimensions = walkers.points.shape[1]
-    points = rng.standard_normal((SCOUTS, dimensions))
+    points = rng.standard_normal((count, dimensions))
     values = walkers.log_like(points)
     shape = walkers.mixture.roots[walkers.mixture.weights.argmax()].T
-    step = np.full((SCOUTS, 1), 1 / np.linalg.norm(shape))
+    step = np.full((count, 1), 1 / np.linalg.norm(shape))
     for _ in range(SCOUT_STEPS * dimensions):
         proposed = points + step * (rng.standard_normal(points.shape) @ shape)
         proposed_values = walkers.log_like(proposed)
         gain = proposed_values + log_prior(proposed) - values - log_prior(points)
-        accepted = gain > -rng.standard_exponential(SCOUTS)
+        accepted = gain > -rng.standard_exponential(count)
         points[accepted], values[accepted] = proposed[accepted], proposed_values[accepted]
         step *= np.exp(0.3 * (accepted[:, None] - 0.25))
     good = values > np.quantile(walkers.values, 0.01) - dimensions

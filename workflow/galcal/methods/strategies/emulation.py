@@ -28,6 +28,7 @@ class Emulation(Strategy):
         self, runs: Runs, budget: float, state: dict[str, Any], posterior: "Posterior | None"
     ) -> Proposal:
         from galcal.methods.density import Density
+        from galcal.methods.posterior import sample
         from galcal.methods.strategies.waves import Waves
         from galcal.methods.verification import MOST_DISTANCE, posterior_error, verify
 
@@ -36,10 +37,12 @@ class Emulation(Strategy):
             return self.stop(UNMOVED)
         method, seen, chains = self.method, self.seen(runs), posterior.chains
         density = Density(self.problem, runs.take(seen), posterior.emulator)
-        waves = Waves(density, chains, runs, np.random.default_rng([self.seed, len(runs)]))
+        rng = np.random.default_rng([self.seed, len(runs)])
         room = int(budget) - method.closing_size()
         if not method.waves:
-            return self._closing(waves, runs, int(budget), "One design, with no waves.")
+            return self._closing(
+                Waves(density, chains, runs, rng), runs, int(budget), "One design, with no waves."
+            )
         scale = state.get("error_scale", 1.0)
         if state.get("verifying"):
             test = verify(density, chains, runs, seen, self.seed)
@@ -47,12 +50,18 @@ class Emulation(Strategy):
                 return self.stop(test.reason)
             ready, note, scale = False, test.reason, max(1.0, test.error_scale)
         else:
-            distance = posterior_error(density, chains, self.seed, scale).distance
             # Other studies' runs can be all that this one was allowed, and then a pass is enough.
             plenty = runs.usual.sum() + method.closing_size() >= method.runs
-            ready = distance <= max(method.tolerance, MOST_DISTANCE * plenty)
+            goal = max(method.tolerance, MOST_DISTANCE * plenty)
+            distance = posterior_error(density, chains, self.seed, scale).distance
+            if distance <= goal and chains.rough:
+                chains = sample(
+                    self.problem, method, runs.take(seen), posterior.emulator, 0, self.seed
+                )
+                distance = posterior_error(density, chains, self.seed, scale).distance
+            ready = distance <= goal
             note = f"The posterior's estimated distance from the exact one was {distance:.2f}."
-        state = {"error_scale": scale}
+        waves, state = Waves(density, chains, runs, rng), {"error_scale": scale}
         # Equal waves, so that the last is not a stub that costs a whole retraining.
         count = max(1, round(room / method.round_size()))
         due = ready or count == 1 or runs.has_role("search").any()
