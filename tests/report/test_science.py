@@ -11,7 +11,8 @@ from galcal.problem.objective import Objective, Target
 from galcal.problem.statistics.tables import histograms
 from galcal.report.analysis.forecasts import host_averages
 from galcal.report.analysis.sensitivity import sobol_table
-from galcal.report.export import latex_text, read_csv, write_csv
+from galcal.report.export import read_csv, write_csv
+from galcal.report.latex import latex_text
 
 
 def test_sobol_indices_of_the_ishigami_function():

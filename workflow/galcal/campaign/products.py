@@ -57,6 +57,15 @@ class Products:
         return stages["analyse"] + stages["figures"]
 
 
+def drawn_from_zero(setup: "Setup") -> list[str]:
+    """The fitted redshift distributions of unit area, which stored runs can continue to z = 0."""
+    statistics = {name: data.measured for name, data in setup.plan.observations.items()}
+    normalised = [
+        name for name, statistic in statistics.items() if statistic and statistic.normalised
+    ]
+    return [] if setup.full.gives_curves else normalised
+
+
 def products_of(setup: "Setup") -> Products:
     from galcal.campaign.fits import final_size, most_runs
     from galcal.methods.emulator.recipes import choose_recipe
@@ -70,10 +79,12 @@ def products_of(setup: "Setup") -> Products:
     fitted = {data.statistic for data in plan.observations.values()} - {None}
     rivals = [data.statistic in fitted for data in plan.comparisons.values()]
     forecasts = [f"forecast_{kind}" for kind in ("totals", "counts", "dndz", "bias")]
-    tables = ["runs", "progress", "fit", "parameters", "accuracy", "sensitivity", "one_at_a_time"]
+    tables = ["runs", "other_runs", "progress", "fit", "features", "parameters", "accuracy"]
+    tables += ["sensitivity", "one_at_a_time"] + ["redshifts"] * bool(drawn_from_zero(setup))
     tables += ["training"] * networks + ["tension", "tension_curves"] * several
     tables += ["comparisons"] * bool(rivals) + forecasts * bool(study.surveys)
-    files = [f"{name}.csv" for name in tables] + ["posterior.nc", "objective.json", "result.json"]
+    files = [f"{name}.csv" for name in tables]
+    files += ["posterior.nc", "objective.json", "explorer.json", "result.json"]
     files += filter(None, [setup.simulator.best_fit_name])
     each = {
         "forecasts": ["forecast_counts", "forecast_bias"] * bool(study.surveys),
@@ -91,7 +102,7 @@ def products_of(setup: "Setup") -> Products:
     for family, names in each.items():
         if names:
             products.figures[family] = [prefix + name for prefix in prefixes for name in names]
-    names = ["parameters"] + ["forecasts"] * bool(study.surveys)
+    names = ["parameters", "goodness"] + ["forecasts"] * bool(study.surveys)
     names = [prefix + name for prefix in prefixes for name in names] + ["variants"] * (
         len(variants) > 1
     )

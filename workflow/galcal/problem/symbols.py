@@ -1,32 +1,32 @@
-"""How GALFORM's parameters are written in print: the TeX symbol, then the unit in TeX and words."""
+"""How GALFORM's parameters are written in print."""
 
-_SPEED, _TIME = (r"{\rm km\,s^{-1}}", "km/s"), (r"{\rm Gyr}", "Gyr")
+from typing import NamedTuple
 
-SYMBOLS: dict[str, tuple[str, str, str]] = {
-    "alpha_cool": (r"\alpha_{\rm cool}", "", ""),
-    "alpha_reheat": (r"\alpha_{\rm ret}", "", ""),
-    "alphahot": (r"\gamma_{\rm SN}", "", ""),
-    "beta2_burst": (r"\beta_{\rm burst}", "", ""),
-    "F_SMBH": (r"f_{\rm SMBH}", "", ""),
-    "fburst": (r"f_{\rm burst}", "", ""),
-    "fcloud": (r"f_{\rm cloud}", "", ""),
-    "fellip": (r"f_{\rm ellip}", "", ""),
-    "imf_slope": ("x", "", ""),
-    "nu_sf": (r"\nu_{\rm SF}", r"{\rm Gyr^{-1}}", "1/Gyr"),
-    "stabledisk": (r"F_{\rm stab}", "", ""),
-    "tau_star_min_burst": (r"\tau_{\rm burst,min}", *_TIME),
-    "tesc": (r"t_{\rm esc}", *_TIME),
-    "vhotburst": (r"V_{\rm SN,burst}", *_SPEED),
-    "vhotdisk": (r"V_{\rm SN,disc}", *_SPEED),
+
+class Symbol(NamedTuple):
+    letter: str
+    subscript: str = ""
+    unit: str = ""
+
+
+SYMBOLS = {
+    "alpha_cool": Symbol("α", "cool"),
+    "alpha_reheat": Symbol("α", "ret"),
+    "alphahot": Symbol("γ", "SN"),
+    "beta2_burst": Symbol("β", "burst"),
+    "F_SMBH": Symbol("f", "SMBH"),
+    "fburst": Symbol("f", "burst"),
+    "fcloud": Symbol("f", "cloud"),
+    "fellip": Symbol("f", "ellip"),
+    "imf_slope": Symbol("x"),
+    "nu_sf": Symbol("ν", "SF", "1/Gyr"),
+    "stabledisk": Symbol("F", "stab"),
+    "tau_star_min_burst": Symbol("τ", "burst,min", "Gyr"),
+    "tesc": Symbol("t", "esc", "Gyr"),
+    "vhotburst": Symbol("V", "SN,burst", "km/s"),
+    "vhotdisk": Symbol("V", "SN,disc", "km/s"),
 }
 
 
-def symbol(name: str, *, with_unit: bool = True) -> str | None:
-    if name not in SYMBOLS:
-        return None
-    tex, unit, _ = SYMBOLS[name]
-    return rf"${tex}\ [{unit}]$" if unit and with_unit else f"${tex}$"
-
-
 def unit_of(name: str) -> str:
-    return SYMBOLS[name][2] if name in SYMBOLS else ""
+    return SYMBOLS[name].unit if name in SYMBOLS else ""

@@ -1,24 +1,26 @@
-"""Write tables in which users' text stays text."""
+"""Write tables in which users' text stays text, and JSON that any reader takes."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from galcal.files import atomic
 from galcal.text import as_typed, inert
 
-_TEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-_TEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "×": r"$\times$"}
-_TEX |= {"[": "{[}", "]": "{]}", "*": "{*}"} | {char: "\\" + char for char in "&%$#_{}"}
-_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi . pi rho . sigma"
-for _offset, _name in enumerate(f"{_GREEK} tau upsilon phi chi psi omega".split()):
-    if _name != ".":
-        _TEX[chr(ord("α") + _offset)] = f"$\\{_name}$"
 
-
-def latex_text(text: str) -> str:
-    return "".join(_TEX.get(char, char) for char in " ".join(text.split()))
+def strict(content: Any) -> Any:
+    """As plain JSON, with null for what is not finite."""
+    if isinstance(content, np.ndarray | np.generic):
+        content = content.tolist()
+    if isinstance(content, dict):
+        return {key: strict(value) for key, value in content.items()}
+    if isinstance(content, list | tuple):
+        return [strict(value) for value in content]
+    return None if isinstance(content, float) and not math.isfinite(content) else content
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
@@ -39,5 +41,7 @@ def _map_text(table: pd.DataFrame, change: Callable[[str], str]) -> pd.DataFrame
     for position, dtype in enumerate(table.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
             column = table.iloc[:, position]
-            table.isetitem(position, column.map(lambda v: change(v) if isinstance(v, str) else v))
+            texts = (value for value in column.unique() if isinstance(value, str))
+            if changed := {text: change(text) for text in texts if change(text) != text}:
+                table.isetitem(position, column.replace(changed))
     return table

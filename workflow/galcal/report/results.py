@@ -1,7 +1,7 @@
 """A finished study in Python. It needs only the study's own folder, and never TensorFlow."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +13,9 @@ from numpy.typing import ArrayLike
 from galcal.arrays import Array
 from galcal.errors import InputError, suggest
 from galcal.files import read_json
+from galcal.problem.parameter import Parameter
 from galcal.problem.space import Space
+from galcal.report.draws import read_draws
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,7 +28,13 @@ class Prediction:
     y: Array
     """Linear, of shape (*shape of the parameters, points)."""
     sigma: Array
-    """The emulator's error in dex, of the same shape."""
+    """The emulator's error in dex, of the same shape. For linear data it is in units of y."""
+
+
+def space_of(parameters: Sequence[Mapping[str, Any]]) -> Space:
+    """From their entries in the summary."""
+    declared = {p["name"]: {k: v for k, v in p.items() if k != "name"} for p in parameters}
+    return Space.of({name: Parameter.model_validate(keys) for name, keys in declared.items()})
 
 
 class StudyEmulator:
@@ -35,12 +43,10 @@ class StudyEmulator:
 
         members = sorted(folder.glob("emulator/member*.h5"), key=lambda path: int(path.stem[6:]))
         self.trained = load_emulator(members)
-        parameters = summary["parameters"]
-        low, high = np.array([p["range"] for p in parameters]).T
-        log = np.array([p["log"] for p in parameters])
-        self.space = Space(tuple(p["name"] for p in parameters), low, high, log)
+        self.space = space_of(summary["parameters"])
         self._best, self._fixed = summary["best"]["parameters"], summary["fixed"]
         self._x = {data["name"]: np.array(data["x"]) for data in summary["datasets"]}
+        self._scales = [data.get("scale") for data in summary["datasets"]]
 
     def predict(self, parameters: Mapping[str, ArrayLike]) -> dict[str, Prediction]:
         """Curves by data set. Values are scalars or arrays; those left out are the best fit's."""
@@ -48,14 +54,17 @@ class StudyEmulator:
         for name, value in given.items():
             self._check(name, value)
         columns = np.broadcast_arrays(*(given.get(n, self._best[n]) for n in self.space.names))
-        unit = self.space.to_unit(np.stack(columns, axis=-1)).clip(0, 1)
+        unit = self.space.snap(self.space.to_unit(np.stack(columns, axis=-1)).clip(0, 1))
         ends = np.cumsum([len(x) for x in self._x.values()])[:-1]
         mean, sigma = (
             np.split(values.reshape(*unit.shape[:-1], -1), ends, axis=-1)
             for values in self.trained.predict(unit.reshape(-1, len(self.space)))
         )
-        curves = zip(self._x.items(), mean, sigma, strict=True)
-        return {name: Prediction(x, 10**log_y, error) for (name, x), log_y, error in curves}
+        curves = zip(self._x.items(), self._scales, mean, sigma, strict=True)
+        return {
+            name: Prediction(x, y * scale, error * scale) if scale else Prediction(x, 10**y, error)
+            for (name, x), scale, y, error in curves
+        }
 
     def _check(self, name: str, value: Array) -> None:
         if name in self.space.names:
@@ -95,15 +104,16 @@ class Variant:
 
     @cached_property
     def posterior(self) -> "pd.DataFrame":
-        import h5py
+        """Draws of the parameters, and then of the nuisance parameters."""
         import pandas as pd
 
-        with h5py.File(self.folder / "posterior.nc") as file:
-            draws = {
-                name: file["posterior"][name + "_" * (name in ("chain", "draw"))][()].ravel()
-                for name in self.best["parameters"]
-            }
-        return pd.DataFrame(draws)
+        names = [parameter["name"] for parameter in self.sampled]
+        return pd.DataFrame(read_draws(self.folder / "posterior.nc", names))
+
+    @property
+    def sampled(self) -> list[dict[str, Any]]:
+        """The varied parameters as the study declares them, the nuisance ones last."""
+        return [*self.summary["parameters"], *self.summary.get("nuisance", [])]
 
     @cached_property
     def emulator(self) -> StudyEmulator:

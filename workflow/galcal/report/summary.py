@@ -1,18 +1,22 @@
 """summary.json: the first variant's answer at the top level, and every variant's below."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from galcal import __version__
 from galcal.campaign.setup import Setup
 from galcal.files import digest, read_json
+from galcal.report.comparison import compare
 
 
 def build_summary(setup: Setup) -> dict[str, Any]:
-    """It holds no time, path or site setting, so it can be compared and passed on."""
-    study, variants = setup.study, {}
+    """But for `cpu_hours` it holds no time, path or site setting, so it can be compared."""
+    study, variants, spent = setup.study, {}, {}
     for name in study.variant_names():
-        result = setup.folder / "variants" / name / "result.json"
-        variants[name] = {key: value for key, value in read_json(result).items() if key != "format"}
+        own = variants[name] = read_json(setup.folder / "variants" / name / "result.json")
+        own["cost"] = _cost(own["spent"])
+        spent |= own.pop("spent")
+        del own["format"]
     settings = {"seed", "snapshots", "forecast_snapshots", "objective", "method"}
     provenance = study.model_dump(mode="json", include=settings) | {
         "galcal": __version__,
@@ -25,6 +29,19 @@ def build_summary(setup: Setup) -> dict[str, Any]:
         "simulator": study.simulator.model_dump()["kind"],
         "credit": setup.simulator.credit,
     }
+    whole: dict[str, Any] = {"cost": _cost(spent)}
+    if len(variants) > 1:
+        whole["comparison"] = compare(variants, study.method.likelihood.kind == "laplace")
     fingerprint = digest([provenance, [own["best"] for own in variants.values()]])
     tail = {"variants": variants, "provenance": provenance, "fingerprint": fingerprint}
-    return head | next(iter(variants.values())) | tail
+    return head | next(iter(variants.values())) | whole | tail
+
+
+def _cost(spent: Mapping[str, Any]) -> dict[str, float]:
+    kinds = [kind for kind, _ in spent.values()]
+    hours = sum(seconds for _, seconds in spent.values()) / 3600
+    return {
+        "cpu_hours": hours,
+        "full_runs": kinds.count("full"),
+        "cheap_runs": kinds.count("cheap"),
+    }

@@ -1,7 +1,9 @@
 """A finished calibration of one variant, from which every table is made."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import astuple, dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,11 +11,18 @@ import pandas as pd
 from galcal.arrays import Array
 from galcal.campaign.setup import Setup
 from galcal.campaign.table import RunTable
-from galcal.methods.emulator.base import Emulator
+from galcal.methods.assessment import Assessment
+from galcal.methods.emulator.storage import TrainedEmulator
+from galcal.methods.ranges import posterior_ranges
+from galcal.methods.runs import Runs
 from galcal.methods.sampling.chains import Chains
 from galcal.problem.data.observations import Observation
 from galcal.problem.objective import Objective
+from galcal.problem.problem import Problem
 from galcal.problem.space import Space
+
+RANGE_COLUMNS = ("median", "p16", "p84", "p2.5", "p97.5")
+"""The fields of `Ranges`, as tables name them."""
 
 
 @dataclass(frozen=True)
@@ -21,29 +30,42 @@ class Fit:
     setup: Setup
     variant: str
     table: RunTable
-    emulator: Emulator
+    runs: Runs
+    """The same rows, but for the fiducial model's."""
+    seen: Array
+    """Which of them the posterior rests on."""
+    emulator: TrainedEmulator
     chains: Chains
+    assessment: Assessment
 
-    @cached_property
+    @property
+    def problem(self) -> Problem:
+        return self.setup.problem(self.variant)
+
+    @property
     def space(self) -> Space:
-        return self.setup.problem(self.variant).space
+        return self.problem.space
 
-    @cached_property
+    @property
     def objective(self) -> Objective:
-        return self.setup.problem(self.variant).objective
+        return self.problem.objective
+
+    @property
+    def best(self) -> int:
+        return self.assessment.best.row
 
     @cached_property
     def confirmed(self) -> Array:
         """Rows of the good models, the best first. All are real runs."""
-        return self.table.confirmed(self.objective)
+        others = self.table.confirmed(self.objective)
+        return np.append(self.best, others[others != self.best])
 
     @cached_property
     def fiducial(self) -> int | None:
         return next(iter(self.table.rows("fiducial").tolist()), None)
 
-    @cached_property
-    def log_y(self) -> Array:
-        return self.objective.encode(self.table.y)
+    def log_y(self, rows: Array | list[int] | int) -> Array:
+        return self.objective.encode(self.table.y[rows])
 
     def unit(self, rows: Array | int) -> Array:
         return self.space.to_unit(self.table.values[rows]).clip(0, 1)
@@ -60,20 +82,47 @@ class Fit:
 
     def bins(self, **columns: Array | float | str) -> pd.DataFrame:
         """A row for each bin of each data set, with these columns."""
-        targets = self.objective.targets
-        names = [target.name for target in targets for _ in target.x]
-        return pd.DataFrame(
-            {"dataset": names, "x": np.concatenate([t.x for t in targets]), **columns}
+        return pd.DataFrame(self._bins | columns)
+
+    def spread(self, measure: Callable[[int], Array], name: str = "") -> dict[str, Array]:
+        """Columns for what `measure` makes of a real run's row.
+
+        They are the `best` run's, the `low`, `high` and `confirmed_median` of the confirmed models,
+        RANGE_COLUMNS over the posterior, and the `fiducial` model's: NaN with no such runs.
+        """
+
+        def of(rows: Any) -> Array:
+            return np.reshape([measure(row) for row in rows], (len(rows), len(best)))
+
+        best = measure(self.best)
+        models, ranges = of(self.confirmed), np.full((len(best), len(RANGE_COLUMNS)), np.nan)
+        draws, fresh = of(self.assessment.verify_rows), of(self.assessment.best.fresh_rows)
+        for point, usual in enumerate(best):
+            if found := posterior_ranges(draws[:, point], usual, fresh[:, point]):
+                ranges[point] = astuple(found)
+        columns = {"best": best, "low": np.fmin.reduce(models), "high": np.fmax.reduce(models)}
+        columns["confirmed_median"] = pd.DataFrame(models).median().to_numpy()
+        columns |= dict(zip(RANGE_COLUMNS, ranges.T, strict=True))
+        columns["fiducial"] = best * np.nan if self.fiducial is None else measure(self.fiducial)
+        return {f"{name}_{key}" if name else key: values for key, values in columns.items()}
+
+    def marked(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A table with posterior ranges says in every row how far they can be trusted."""
+        likelihood = self.problem.likelihood
+        kind = (
+            f"laplace (b = {likelihood.b:g})" if likelihood.kind == "laplace" else likelihood.kind
         )
+        return table.assign(posterior=self.assessment.posterior, likelihood=kind)
+
+    @cached_property
+    def _bins(self) -> dict[str, Any]:
+        targets = self.objective.targets
+        names = pd.Series([target.name for target in targets for _ in target.x])
+        return {"dataset": names, "x": np.concatenate([target.x for target in targets])}
 
 
 def observed_columns(name: str, data: Observation) -> pd.DataFrame:
+    """`limit` is 1 for an upper limit and -1 for a lower one."""
     ends = {"observed_low": data.low or np.nan, "observed_high": data.high or np.nan}
-    return pd.DataFrame({"dataset": name, "x": data.x, "observed": data.y} | ends)
-
-
-def model_columns(models: Array, name: str = "") -> dict[str, Array]:
-    """The first of the confirmed `models` (models, points), and the range over all of them."""
-    prefix = f"{name}_" if name else ""
-    low, high = np.fmin.reduce(models), np.fmax.reduce(models)
-    return {f"{prefix}best": models[0], f"{prefix}low": low, f"{prefix}high": high}
+    points = {"dataset": name, "x": data.x, "observed": data.y}
+    return pd.DataFrame(points | ends | {"limit": data.sides()})

@@ -25,6 +25,11 @@ def corner_plot(variant: Variant) -> Plot:
     )
     side = max(4.6, 1.2 + 0.95 * len(shown))
     logging.getLogger().setLevel(logging.ERROR)  # corner warns of every sparse panel
+    if len(shown) == 1:
+        figure = Figure(figsize=(side, side))
+        figure.subplots().hist(samples[:, 0], 30, histtype="step")
+        figure.axes[0].set_xlabel(parameter_label(shown[0]))
+        return Plot("corner", "Posterior", "The emulated posterior.", figure, draws)
     figure = corner.corner(
         samples,
         fig=Figure(figsize=(side, side)),

@@ -9,9 +9,9 @@ from pathlib import Path
 import jinja2
 
 from galcal.files import write_text
+from galcal.report.cells import number_text as number
 from galcal.report.figures.emulator import TESTS
 from galcal.report.figures.explorer import explorer_data
-from galcal.report.figures.latex import number
 from galcal.report.results import Results
 
 

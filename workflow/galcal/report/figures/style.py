@@ -17,7 +17,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator
 
 from galcal.campaign.study import FigureSettings
 from galcal.files import atomic
-from galcal.problem.symbols import symbol
+from galcal.report.cells import has_symbol, symbol
 from galcal.report.export import write_csv
 
 # Okabe & Ito (2008), without the yellow.
@@ -64,9 +64,9 @@ def plain(text: str) -> str:
 
 
 def parameter_label(parameter: Mapping[str, Any], *, with_unit: bool = True) -> str:
-    if parameter["label"]:
-        return plain(parameter["label"])
-    return symbol(parameter["name"], with_unit=with_unit) or plain(parameter["name"])
+    if parameter["label"] or not has_symbol(parameter):
+        return plain(parameter["label"] or parameter["name"])
+    return symbol(parameter, with_unit=with_unit).tex
 
 
 def panels(

@@ -25,11 +25,15 @@ MOST_PARAMETERS = 6
 
 
 def sensitivity_plots(variant: Variant) -> Iterator[Plot]:
+    if "sensitivity" in variant.summary["withheld"]:
+        return
     yield _sobol(variant)
     yield _one_at_a_time(variant)
 
 
 def tension_plots(variant: Variant) -> Iterator[Plot]:
+    if not len(variant.table("tension_curves")):
+        return
     yield _weight_sweep(variant)
     yield _trade_off(variant)
 
@@ -132,7 +136,7 @@ def _trade_off(variant: Variant) -> Plot:
         axes.set_xticks(steps, ticks)
         axes.axvline(steps[rows["weight"] == weights[swept]][0], color="0.7", lw=0.7, zorder=0)
         axes.set(xlabel=f"weight of {plain(str(swept))}", ylabel="emulated error")
-        axes.set_ylim(0, 1.05 * table.filter(regex="^error_").to_numpy().max())
+        axes.set_ylim(0, 1.05 * table.filter(regex="^error_").max(axis=None))
     all_axes[0].legend()
     caption = (
         "What a better fit to one data set costs the others, by the emulator. The grey line is "

@@ -1,0 +1,45 @@
+"""What the report's explorer needs besides the emulator."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from galcal.report.analysis.fit import Fit
+from galcal.report.analysis.parameters import nuisance_parameters
+from galcal.report.analysis.trust import Region
+
+MOST_RUNS, MOST_VALUES = 60, 20_000
+"""Of the best real runs, and of the bins in them all, that the page carries."""
+
+
+def objective_arrays(fit: Fit) -> dict[str, Any]:
+    names = ("observed", "floor", "linear", "unit", "bin_weights", "limit", "scale")
+    return {name: getattr(fit.objective, name) for name in names}
+
+
+def explorer_input(fit: Fit, region: Region | None) -> dict[str, Any]:
+    rows, objective = fit.table.rows(), fit.objective
+    ranked = rows[np.argsort(fit.table.scores(objective, rows), kind="stable")]
+    count = min(MOST_RUNS, 1 + MOST_VALUES // len(objective.observed))
+    systematics = fit.problem.systematics
+    varied = dict(zip(systematics.space.names, nuisance_parameters(fit), strict=True))
+    return {
+        "region": asdict(region) if region else None,
+        "runs": [_real(fit, row) for row in ranked[:count]],
+        "fiducial": None if fit.fiducial is None else _real(fit, fit.fiducial),
+        "emulates_fiducial": fit.emulates_fiducial(),
+        # For each data set, the name of each varied nuisance parameter or the value of a fixed one.
+        "nuisance": [
+            {
+                kind: varied.get(name, parameter.range[0])
+                for kind, parameter in target.nuisance or ()
+                if (name := f"{target.name}.{kind}") in systematics.parameters
+            }
+            for target in objective.targets
+        ],
+    }
+
+
+def _real(fit: Fit, row: int) -> dict[str, Any]:
+    return {"values": fit.table.values[row], "log_y": fit.log_y(row).round(7)}
