@@ -25,7 +25,7 @@ def builtin(cache, parameters, nmf, redshift):
     model.prepare([redshift])
     overrides = {"nmf": 1} if nmf == 1 else {}
     values = {name: parameters.get(name, v) for name, v in model.fiducial(overrides).items()}
-    return model.catalogues(values, overrides, redshift)[0]
+    return model.observe(values, overrides, redshift).galaxies
 
 
 def toy(p, redshift, count, rng):
@@ -49,6 +49,9 @@ def toy(p, redshift, count, rng):
         "mag_k": mag_k,
         "mag_r": mag_k + 0.4 + 0.4 * hidden,
         "mag_i": mag_k + 0.2 + 0.2 * hidden,
+        "mag_uv": -18 - 2.5 * np.log10(halpha),
+        "sfr": forming / 1e10,
+        "specific_sfr": forming / 1e10 / stars,
         "halpha": halpha,
         "halpha_nii": 1.3 * halpha,
         "l870": 1e20 * forming * hidden * bursts * (1 + redshift) / p["beta2_burst"],

@@ -12,10 +12,10 @@ import sys
 import time
 from pathlib import Path
 
-BANDS = {49: "UKIRT-K", 204: "SDSS-r", 205: "SDSS-i", 1002: "LC"} | {
+BANDS = {49: "UKIRT-K", 204: "SDSS-r", 205: "SDSS-i", 200: "TH1500", 1002: "LC"} | {
     185 + number: f"TH{number}" for number in range(15)
 }
-MAGNITUDES = {"UKIRT-K": "mag_k", "SDSS-r": "mag_r", "SDSS-i": "mag_i"}
+MAGNITUDES = {"UKIRT-K": "mag_k", "SDSS-r": "mag_r", "SDSS-i": "mag_i", "TH1500": "mag_uv"}
 INTEGERS = "ISEED nmf nzmet nout nline itrans idband iselect icool"
 REALS = (
     "nu_sf fellip fburst stabledisk tau_star_min_burst vhotdisk vhotburst alphahot alpha_reheat "
@@ -176,7 +176,8 @@ def sample_gals(source):
     for keyword, count in KEYWORDS.items():
         if words[0] == keyword:
             given[keyword], words = words[1 : count + 1], words[count + 1 :]
-        require(keyword in given or keyword in ("format", "dustem"), f"expected {keyword}")
+        optional = keyword in ("format", "dust_SED", "dustem")
+        require(keyword in given or optional, f"expected {keyword}")
     require(words == ["lum_fun"] or words[0] == "props", f"unknown keyword {words[0]}")
     require((given["mag_sys"], given["volume"]) == (["AB"], ["0"]), "not AB, or a subsample")
     folder, target, redshift = Path(*given["odir"]), given["file"][0], float(*given["redshift"])
@@ -188,11 +189,16 @@ def sample_gals(source):
     state = json.loads((folder / "run-information").read_text())
     keys, faults = state["keys"], state["faults"]
     require(redshift in keys["zout"], "no such output")
-    dust = {"fcloud": fcloud, "tesc": tesc_disk, "beta2_burst": given["dust_SED"][3]}
+    emits = "dust_SED" in given
+    require(not emits or set(range(185, 200)) <= set(keys["idband"]), "dust_SED needs TH0 to TH14")
+    require(not emits or "no_dust_emission" not in faults, "dust_SED is not built in")
+    beta = given["dust_SED"][3] if emits else 1.5
+    dust = {"fcloud": fcloud, "tesc": tesc_disk, "beta2_burst": beta}
     dust = {name: float(value) for name, value in dust.items()}
     known = properties(source, folder, state, redshift, dust)
     if "needs_dustem" in faults and "dustem" not in given:
         known.pop("Ld_870_o", None)
+    known = {name: values for name, values in known.items() if emits or name[:3] != "Ld_"}
     if words == ["lum_fun"]:
         write_luminosity_functions(f"{target}.lf", keys, known)
         return
@@ -245,6 +251,8 @@ def properties(source, folder, state, redshift, dust):
         "rdisk": g["radius"] / 1e3,
         "rbulge": 1.35 * g["radius"] / 1e3,
         "vdisk": g["disc_velocity"],
+        "mstardot": 0.75e9 * g["sfr"],
+        "mstardot_burst": 0.25e9 * g["sfr"],
         "zstar_tot": g["stellar_metallicity"],
     }
 

@@ -9,7 +9,7 @@ REPOSITORY = Path(__file__).resolve().parents[3]
 PROGRAMS = ("galform2", "neta_ave_disk", "neta_ave_burst", "sample_gals")
 FAULTS = {
     *("crash", "killed", "hang", "full_disk", "no_global", "incomplete", "truncated"),
-    *("truncated_catalogue", "ignored_key", "nan", "needs_dustem"),
+    *("truncated_catalogue", "ignored_key", "nan", "needs_dustem", "no_dust_emission"),
 }
 SUBVOLUMES = 16
 BASE_FILE = """\

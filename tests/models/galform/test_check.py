@@ -58,6 +58,16 @@ def test_first_run_names_the_wrong_settings(galform, site, tmp_path):
     assert "suits nu_l_nu. It needs dustem: true" in problems["Ld_870_o"]
 
 
+def test_what_no_run_needs_informs_and_does_not_fail(galform, site, tmp_path):
+    inject(site, "no_dust_emission")
+    inject(site, "nan", "M_SMBH")
+    checks = first_run(galform(submm_unit=None, properties={"mag_uv": "mag_FUV"}), tmp_path)
+    details = {check.name: check.detail for check in checks}
+    assert not failed(checks)
+    assert "M_SMBH is not finite; mag_FUV (properties.mag_uv) is left out" in details["properties"]
+    assert "No sub-mm data can be used" in details["Ld_870_o"]
+
+
 def test_a_crash_is_a_failed_check_with_its_log(galform, site, tmp_path):
     inject(site, "crash")
     assert "galform2" in failed(first_run(galform(), tmp_path))["run"]

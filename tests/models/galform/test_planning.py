@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from galcal.errors import InputError
+from galcal.files import digest
 from galcal.models.galform.parameter_file import parse
 from galcal.models.galform.settings import GalformSettings
 from galcal.models.galform.simulator import GalformSimulator
@@ -107,6 +108,52 @@ def test_an_imf_table_must_cover_the_range_and_match_the_disc_files(galform, sit
     galform().require_installed({"imf_slope": (1.35, 1.35)}, {"nmf": 1}, NOTHING)
 
 
+@pytest.mark.parametrize("slopes", [(0.64, 0.64), (0.56, 0.64)])
+def test_a_slope_that_the_table_would_silently_replace_is_refused(galform, site, slopes):
+    simulator = galform(imf_table=Path(site["checkout"], "imf.csv"))
+    simulator.require_installed({"imf_slope": (0.6, 0.6)}, {}, NOTHING)
+    with pytest.raises(InputError, match=r"every run would have the slope 0\.6,"):
+        simulator.require_installed({"imf_slope": slopes}, {}, NOTHING)
+    assert "# imf_slope = 0.6\n" in simulator.best_fit_file({"imf_slope": 0.64}, {})
+
+
+def test_physics_that_the_site_cannot_give_is_refused(galform, site):
+    with pytest.raises(InputError, match=r"(?s)benson_dustfile: is not.*chabrier_seds: is not"):
+        galform(disc_imf="chabrier", dust_tables="benson").require_installed({}, {}, NOTHING)
+    three = galform(disc_imf="chabrier", chabrier_seds=["a", "b", "c"])
+    three.require_installed({}, {"nmf": 1}, NOTHING)
+    with pytest.raises(InputError, match=r"burst_seds has 2 files.*has 3"):
+        three.require_installed({}, {}, NOTHING)
+    write_base(site, BASE_FILE.replace("ssp_ken", "cw09v2.4_ssp_cha"))
+    galform(disc_imf="chabrier").require_installed({}, {}, NOTHING)
+
+
+def test_replicates_are_the_whole_further_sets_of_subvolumes(galform):
+    assert [galform(subvolumes=n).replicates for n in (1, 4, 5, 8, 9)] == [8, 3, 2, 1, 0]
+
+
+def test_the_usual_cheap_version_is_one_subvolume_of_several():
+    blocks = ({}, {"subvolumes": "3"}, {"subvolumes": 2})
+    one = {"subvolumes": 1}
+    assert list(map(GalformSimulator.usual_cheap, blocks)) == [one, one, None]
+
+
+@pytest.mark.parametrize("name", ["stellar_pop/ssp_ken_Z0010", "Data/cooling/table"])
+def test_data_files_are_watched_but_are_not_the_identity(galform, site, name):
+    before, path = galform().identity(), Path(site["checkout"], name)
+    path.parent.mkdir(exist_ok=True)
+    path.write_text("1")
+    assert path in galform().surroundings().values()
+    assert galform().identity() == before
+
+
+def test_the_identity_of_a_released_study_has_not_changed(tmp_path):
+    assert (
+        digest(GalformSimulator(GalformSettings(), tmp_path).identity())
+        == "5835872197dd0f7e0b0ebef5"
+    )
+
+
 def test_identity_ignores_place_resources_layout_and_added_tables(galform, site, tmp_path):
     before = galform().identity()
     lines = BASE_FILE.replace("= 320", "= 3.2d2").replace("[ 0]", "[2]").splitlines()
@@ -123,7 +170,7 @@ def test_identity_ignores_place_resources_layout_and_added_tables(galform, site,
         subvolumes=9,
         joint_snapshots=True,
         submm_unit=None,
-        properties={"bh_mass": None},
+        properties={"bh_mass": None, "mag_uv": None, "disc_sfr": None},
         seed=-358791,
     )
     assert changed.identity() == before

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from galcal.errors import ModelFailure, ModelTimeout, NodeFault
+from galcal.errors import ModelFailure, ModelKilled, ModelTimeout, NodeFault
 from galcal.models.galform import catalogue
 from galcal.models.galform.parameters import FIDUCIAL
 from galcal.models.galform.settings import GalformSettings
@@ -75,14 +75,71 @@ def test_only_the_last_attempt_changes_the_seed(galform, site, run):
         ("truncated_catalogue", None, ModelFailure, "z0.hdf5 is damaged"),
         ("ignored_key", "vhotdisk", ModelFailure, "written as 320.01 but recorded as 320"),
         ("nan", "weight", ModelFailure, "weight is not finite for 1 galaxies"),
-        ("killed", None, NodeFault, "SIGKILL"),
-        ("full_disk", None, NodeFault, "No space left"),
+        ("killed", None, ModelKilled, "SIGKILL"),
+        ("full_disk", None, ModelFailure, "No space left"),  # The campaign judges by evidence.
     ],
 )
 def test_faults(galform, site, run, fault, detail, error, message):
     inject(site, fault, detail)
     with pytest.raises(error, match=message):
         run(galform(), {"vhotdisk": 320.01})
+
+
+@pytest.mark.parametrize(
+    ("name", "lost"),
+    [
+        ("M_SMBH", {"bh_bulge"}),
+        ("Ld_870_o", {"l870"}),
+        ("mag_UKIRT-K_r_tot_ext", {"mag_k", "type_by_mag_k"}),
+        ("mstardot_burst", {"sfr", "specific_sfr_by_mass"}),
+    ],
+)
+def test_nan_costs_only_the_tables_that_would_count_it(galform, site, run, name, lost):
+    (whole,) = run(galform())
+    inject(site, "nan", name)
+    (output,) = run(galform())
+    if name == "M_SMBH" and whole.catalogues[0]["bulge_fraction"][0] <= 0.5:
+        lost = set()  # That relation is of early types alone.
+    assert TABLES.keys() - output.tables.keys() == lost
+    assert all((table == whole.tables[key]).all() for key, table in output.tables.items())
+
+
+def test_nan_in_the_k_band_does_not_let_a_wrong_submm_unit_through(galform, site, run):
+    inject(site, "nan", "mag_UKIRT-K_r_tot_ext")
+    with pytest.raises(ModelFailure, match="suits nu_l_nu"):
+        run(galform(submm_unit="band"))
+
+
+@pytest.mark.parametrize(
+    ("change", "lost"),
+    [
+        ({"properties": {"mag_uv": "mag_FUV"}}, {"mag_uv"}),
+        ({"uv_band": 49}, {"mag_uv"}),
+        ({"properties": {"burst_sfr": "sfr_b"}}, {"sfr", "specific_sfr_by_mass"}),
+    ],
+)
+def test_a_wrong_guess_at_uv_or_star_formation_costs_only_its_tables(galform, run, change, lost):
+    (output,) = run(galform(**change))
+    assert TABLES.keys() - output.tables.keys() == lost
+
+
+def test_without_submm_data_no_dust_emission_is_asked_for(galform, site, run):
+    inject(site, "no_dust_emission")
+    run(galform(submm_unit=None, properties={"mag_uv": None}))
+    assert calls(site)[0]["keys"]["idband"] == [49, 204, 205, 1002]
+    assert len(calls(site, "sample_gals")) == 1
+
+
+def test_the_disc_imf_and_dust_tables_of_the_study_reach_galform(galform, site, run):
+    Path(site["checkout"], "benson.dat").write_text("other dust")
+    given = {"chabrier_seds": ["cha_1", "cha_2"], "benson_dustfile": "benson.dat"}
+    assert galform(**given).identity() == galform().identity()
+    for change in ({"disc_imf": "chabrier"}, {"dust_tables": "benson"}):
+        assert galform(**given, **change).identity() != galform().identity()
+    run(galform(**given, disc_imf="chabrier", dust_tables="benson"))
+    keys = calls(site)[0]["keys"]
+    assert (keys["seds"], keys["recycle"], keys["yield"]) == (["cha_1", "cha_2"], 0.4588, 0.02908)
+    assert "benson.dat" in calls(site, "sample_gals")[0]["arguments"]
 
 
 def test_time_limit(galform, site, run):

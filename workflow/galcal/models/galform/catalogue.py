@@ -6,6 +6,7 @@ import numpy as np
 
 from galcal.arrays import Array
 from galcal.errors import ModelFailure
+from galcal.models.command.finite import ratio
 from galcal.models.galform.settings import GalformSettings
 
 HYDROGEN_FRACTION = 0.74
@@ -22,11 +23,25 @@ SUBMM_COLUMNS = ("l870", "l850")
 PLAUSIBLE_DUST = (-3.0, 4.5)
 """log10 of summed sub-mm over summed K-band L_nu. The named units are 7 dex or more apart."""
 
+DISPENSABLE = (("mag_uv",), ("disc_sfr", "burst_sfr"))
+"""If `sample_gals` refuses one of these groups, a run goes on without its tables."""
+YEARS_PER_GYR = 1e9
+UNITS = {
+    "nii": "1e40 h^-2 erg/s",
+    "mag_r_bulge": "AB - 5 log h",
+    **dict.fromkeys(("cold_gas", "molecular_gas"), "Msun/h"),
+    **dict.fromkeys(("disc_radius", "bulge_radius"), "Mpc/h"),
+    **dict.fromkeys(("disc_sfr", "burst_sfr"), "Msun/h/Gyr"),
+}
+"""Of the quantities that are not among galcal's own columns."""
+
 _DERIVED = {
     "halpha_nii": {"halpha", "nii"},
     "hi_mass": {"cold_gas", "molecular_gas"},
     "bulge_fraction": {"mag_r", "mag_r_bulge"},
     "radius": {"mag_r", "mag_r_bulge", "disc_radius", "bulge_radius"},
+    "sfr": {"disc_sfr", "burst_sfr"},
+    "specific_sfr": {"disc_sfr", "burst_sfr", "stellar_mass"},
 }
 
 
@@ -52,16 +67,20 @@ def to_catalogue(
         atomic = HYDROGEN_FRACTION * raw["cold_gas"] - raw["molecular_gas"]
         catalogue["hi_mass"] = atomic * settings.h
     if "bulge_fraction" in columns:
-        ratio = 10 ** (-0.4 * np.maximum(raw["mag_r_bulge"] - raw["mag_r"], 0))
-        catalogue["bulge_fraction"] = np.where(raw["mag_r_bulge"] < NO_LIGHT, ratio, 0)
+        share = 10 ** (-0.4 * np.maximum(raw["mag_r_bulge"] - raw["mag_r"], 0))
+        catalogue["bulge_fraction"] = np.where(raw["mag_r_bulge"] >= NO_LIGHT, 0, share)
     if "radius" in columns:
         bulge = catalogue["bulge_fraction"]
         radius = (1 - bulge) * raw["disc_radius"] + bulge * raw["bulge_radius"] / BULGE_PROJECTION
         catalogue["radius"] = 1e3 * radius
+    if "sfr" in columns:
+        catalogue["sfr"] = (raw["disc_sfr"] + raw["burst_sfr"]) / YEARS_PER_GYR
+    if "specific_sfr" in columns:
+        catalogue["specific_sfr"] = ratio(catalogue["sfr"], raw["stellar_mass"])
     for column in SUBMM_COLUMNS:
         if column in raw and settings.submm_unit:
             catalogue[column] = raw[column] * _factor(settings.submm_unit, column, redshift)
-            if "mag_k" in raw and not _is_plausible(catalogue[column], raw):
+            if not _is_plausible(catalogue[column], raw):
                 raise ModelFailure(
                     f"With submm_unit {settings.submm_unit}, {requested(settings)[column]} is far "
                     f"from any plausible dust emission. {unit_advice(raw, column, redshift)} "
@@ -80,7 +99,7 @@ def plausible_units(raw: Mapping[str, Array], column: str, redshift: float) -> l
 
 def unit_advice(raw: Mapping[str, Array], column: str, redshift: float) -> str:
     units = " or ".join(plausible_units(raw, column, redshift)) or "none of the named units"
-    return f"Its largest value is {raw[column].max(initial=0):.3g}, which suits {units}."
+    return f"Its largest value is {np.nanmax(raw[column], initial=0):.3g}, which suits {units}."
 
 
 def _factor(unit: str | float, column: str, redshift: float) -> float:
@@ -94,7 +113,7 @@ def _factor(unit: str | float, column: str, redshift: float) -> float:
 
 def _is_plausible(dust: Array, raw: Mapping[str, Array]) -> bool:
     """Starlight is the yardstick, so a model that merely forms few stars still passes."""
-    shining = raw["mag_k"] < NO_LIGHT
+    shining = (raw["mag_k"] < NO_LIGHT) & np.isfinite(raw["mag_k"]) & np.isfinite(dust)
     stars = AB_LUMINOSITY * raw["weight"][shining] @ 10 ** (-0.4 * raw["mag_k"][shining])
     low, high = stars * 10 ** np.array(PLAUSIBLE_DUST)
     return bool(low <= raw["weight"][shining] @ dust[shining] <= high)

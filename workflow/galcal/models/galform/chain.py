@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from galcal.arrays import Array
-from galcal.errors import ModelFailure, NodeFault
+from galcal.errors import ModelFailure, ModelKilled, ModelTimeout, NodeFault
 from galcal.models.base import Request
 from galcal.models.galform import output
-from galcal.models.galform.catalogue import SUBMM_COLUMNS, requested
+from galcal.models.galform.catalogue import DISPENSABLE, SUBMM_COLUMNS, requested
 from galcal.models.galform.imf import BurstImf
 from galcal.models.galform.parameter_file import edit, format_number, lower_keys
 from galcal.models.galform.parameters import FIDUCIAL, file_keys, is_number, is_universal
@@ -75,41 +75,63 @@ class Chain:
     def sample(
         self, redshift: float, quantities: Mapping[str, str], *, dustem: bool | None = None
     ) -> dict[str, Array]:
-        """GALFORM's values of each finite quantity. `dustem` overrules the setting."""
+        """GALFORM's values of each quantity. `dustem` overrules the setting."""
         path = self.folder / f"z{format_number(redshift)}.hdf5"
         path.unlink(missing_ok=True)
-        if dustem is None:
-            dustem = self.settings.dustem and bool(quantities.keys() & SUBMM_COLUMNS)
-        wavelengths = ["dustem", "850r", "870o"] if dustem else []
+        emission: list[object] = []
+        if quantities.keys() & SUBMM_COLUMNS:  # Only then has the run the DUST_BANDS.
+            dust = self.settings.dust
+            breaks = dust.lambda_break_disk, dust.beta2_disk, dust.lambda_break_burst
+            emission += ["dust_SED", *breaks, self._number("beta2_burst")]
+            if self.settings.dustem if dustem is None else dustem:
+                emission += ["dustem", "850r", "870o"]
         names = dict.fromkeys(quantities.values())
-        self._sample_gals(redshift, [path, "format", "hdf5"], [*wavelengths, "props", *names])
+        self._sample_gals(redshift, [path, "format", "hdf5"], [*emission, "props", *names])
         raw = output.read_properties(path, quantities, redshift)
-        for quantity, values in list(raw.items()):
-            if bad := np.count_nonzero(~np.isfinite(values)):
-                problem = f"{quantities[quantity]} is not finite for {bad} galaxies."
-                if quantity == "weight":
-                    raise ModelFailure(problem)
-                with self.request.log.open("a", encoding="utf-8") as log:
-                    print(f"galcal: {problem} Its tables are left out.", file=log)
-                del raw[quantity]
+        if bad := np.count_nonzero(~np.isfinite(raw["weight"])):
+            raise ModelFailure(f"weight is not finite for {bad} galaxies.")
         return raw
+
+    def sample_what_exists(
+        self, redshift: float, quantities: Mapping[str, str]
+    ) -> dict[str, Array]:
+        """Like `sample`, but without any dispensable quantities that `sample_gals` refuses."""
+        groups = [{q: quantities[q] for q in group if q in quantities} for group in DISPENSABLE]
+        essential = {q: name for q, name in quantities.items() if not any(q in g for g in groups)}
+        if len(essential) < len(quantities) and (raw := self._sample_or_none(redshift, quantities)):
+            return raw
+        raw = self.sample(redshift, essential)
+        for group in filter(None, groups):
+            # All are asked for again, so that one catalogue's rows and inclinations serve.
+            kept = {quantity: quantities[quantity] for quantity in raw}
+            raw = self._sample_or_none(redshift, kept | group) or raw
+        return raw
+
+    def _sample_or_none(
+        self, redshift: float, quantities: Mapping[str, str]
+    ) -> dict[str, Array] | None:
+        try:
+            return self.sample(redshift, quantities)
+        except (ModelKilled, ModelTimeout):
+            raise
+        except ModelFailure as failure:
+            with self.request.log.open("a", encoding="utf-8") as log:
+                print(f"galcal: {failure} Asking for fewer properties.", file=log)
+            return None
 
     def luminosity_functions(self, redshift: float) -> Path:
         """Have GALFORM write its own table, `gal.lf`."""
         self._sample_gals(redshift, [self.folder / "gal"], ["lum_fun"])
         return self.folder / "gal.lf"
 
-    def _sample_gals(self, redshift: float, file: list[object], last: list[str]) -> None:
+    def _sample_gals(self, redshift: float, file: list[object], last: list[object]) -> None:
         dust, tesc = self.settings.dust, self._number("tesc")
-        breaks = dust.lambda_break_disk, dust.beta2_disk, dust.lambda_break_burst
-        emission = ("dust_SED", *breaks, self._number("beta2_burst"))
         self._run(
             "sample_gals",
             *("odir", self.folder, "iseed", dust.iseed, "file", *file, "redshift", redshift),
             *("mag_sys", "AB", "volume", 0, "upsilon", dust.upsilon),
             *("dust", self.settings.dustfile, dust.emdustfile, dust.rfacburst),
             *(self._number("fcloud"), tesc, tesc),
-            *(emission if self.quantities.keys() & SUBMM_COLUMNS else ()),  # It needs DUST_BANDS.
             *last,
         )
 
@@ -127,7 +149,8 @@ class Chain:
         return int(next(seed for seed in seeds_in_order if is_number(seed)))
 
     def _keys(self) -> dict[str, Override]:
-        bands = [*self.settings.bands, IONISING_BAND]
+        ultraviolet = [self.settings.uv_band] if "mag_uv" in self.quantities else []
+        bands = [*dict.fromkeys([*self.settings.bands, *ultraviolet]), IONISING_BAND]
         if self.quantities.keys() & SUBMM_COLUMNS:
             bands += DUST_BANDS
         lines = ["Halpha", "NII6583"] if "nii" in self.quantities else ["Halpha"]

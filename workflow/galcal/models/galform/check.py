@@ -33,6 +33,9 @@ def site_checks(simulator: GalformSimulator, redshifts: Sequence[float]) -> list
     checks = [*site.path_checks(), _attempt("snapshots", snapshots)]
     if site.base_text():
         checks.append(_attempt("base keys", lambda: f"{len(site.base_keys())} keys"))
+    if settings.imf_table:
+        note = "a run takes the nearest row, so imf_slope is known no better than their spacing"
+        checks.append(Check("burst IMF", True, note))
     if settings.trees:
         checks.append(_attempt("subvolumes", lambda: _last_subvolume(site)))
     checks.append(_attempt("modules and libraries", lambda: _libraries(site)))
@@ -92,22 +95,29 @@ def _first_run(
     report(_attempt("written keys", keys))
     chain.average_clouds()
     try:
-        samples = {z: chain.sample(z, used) for z in chain.redshifts}
+        samples = {z: chain.sample_what_exists(z, used) for z in chain.redshifts}
     except ModelFailure as failure:
         report(Check("properties", False, _blame_properties(chain, used) or str(failure)))
         least = {quantity: used[quantity] for quantity in ("weight", "mag_k")}
         samples = {z: chain.sample(z, least) for z in chain.redshifts}
     else:
-        bad = {name for q, name in used.items() for raw in samples.values() if q not in raw}
-        detail = f"{', '.join(sorted(bad))} not finite" if bad else "all finite"
-        report(Check("properties", used["mag_k"] not in bad, f"{len(used)} given; {detail}"))
-        if used["mag_k"] in bad:
-            return
+        report(_properties(used, list(samples.values())))
     redshift, raw = max(samples.items())
     report(_weights(raw["weight"], settings.volume))
     report(_attempt("K band against gal.lf", lambda: _compare_with_lf(chain, redshift, raw)))
     for check in _dust_checks(chain, redshift, dust):
         report(check)
+
+
+def _properties(used: Mapping[str, str], samples: Sequence[Mapping[str, Array]]) -> Check:
+    """These only inform: the comparison with each data set fails if the study needs one."""
+    notes = []
+    for quantity, name in used.items():
+        if any(quantity not in raw for raw in samples):
+            notes.append(f"{name} (properties.{quantity}) is left out, as sample_gals refused it")
+        elif not all(np.isfinite(raw[quantity]).all() for raw in samples):
+            notes.append(f"{name} is not finite")
+    return Check("properties", True, f"{len(used)} asked for; {'; '.join(notes) or 'all finite'}")
 
 
 def _blame_properties(chain: Chain, quantities: Mapping[str, str]) -> str:
@@ -161,7 +171,7 @@ def _dust_checks(chain: Chain, redshift: float, dust: Mapping[str, str]) -> Iter
                 break
             except ModelFailure as failure:
                 notes.append(str(failure))
-        if raw is None or column not in raw:
+        if raw is None or not np.isfinite(raw[column]).all():
             notes.append(f"{name} is not finite.")
             yield Check(name, not settings.submm_unit, f"No sub-mm data can be used. {notes[0]}")
             continue

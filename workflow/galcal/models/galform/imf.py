@@ -22,6 +22,7 @@ from galcal.tabular import read_table
 Keys = dict[str, Override]
 SLOPE_TOLERANCE = 0.05 + 1e-9
 """The farthest that a slope may be from the row of the table that stands for it."""
+SAME_SLOPE = 1e-6
 
 
 class BurstImf:
@@ -52,6 +53,12 @@ class BurstImf:
         rows = self._rows()
         slopes = np.sort(list(rows))
         if low == high == FIDUCIAL_SLOPE and not self._nearest(rows, low):
+            disc, burst = others.get("seds"), others.get("burst_seds")
+            if isinstance(disc, list) and isinstance(burst, list) and len(disc) != len(burst):
+                raise InputError(
+                    f"burst_seds has {len(burst)} files, but the disc IMF (seds) has {len(disc)}. "
+                    "Give matching ones in overrides, simulator.imf_table or simulator.imf_command."
+                )
             return
         if not rows:
             raise InputError(
@@ -65,8 +72,18 @@ class BurstImf:
                     f"parameters.imf_slope: {self._table} has no row within "
                     f"{SLOPE_TOLERANCE:.2f} of the slope {slope:g}."
                 )
+        first, last = self.slope_run(low), self.slope_run(high)
+        if first == last and max(abs(first - low), abs(first - high)) > SAME_SLOPE:
+            raise InputError(
+                f"parameters.imf_slope: every run would have the slope {first:g}, the nearest row "
+                f"of {self._table}. Fix it at {first:g}, add rows, or use simulator.imf_command."
+            )
         for slope, keys in rows.items():
             _check(keys, f"{self._table}, slope {slope:g}", others.get("seds"))
+
+    def slope_run(self, slope: float) -> float:
+        """The slope that GALFORM gets when this one is asked for."""
+        return self._nearest_slope(self._rows(), slope)
 
     def keys(self, slope: float, run: Callable[[str, Sequence[str]], None] | None) -> Keys:
         """Empty if the base file's IMF stands. Without `run`, a command is not started."""
@@ -93,10 +110,13 @@ class BurstImf:
             _check(rows[slope], where)
         return rows
 
+    def _nearest(self, rows: Mapping[float, Keys], slope: float) -> Keys:
+        return rows.get(self._nearest_slope(rows, slope), {})
+
     @staticmethod
-    def _nearest(rows: Mapping[float, Keys], slope: float) -> Keys:
+    def _nearest_slope(rows: Mapping[float, Keys], slope: float) -> float:
         nearest = min(sorted(rows), key=lambda row: abs(row - slope), default=np.inf)
-        return rows[nearest] if abs(nearest - slope) <= SLOPE_TOLERANCE else {}
+        return nearest if abs(nearest - slope) <= SLOPE_TOLERANCE else slope
 
     def _made_by(
         self, command: CommandLine, slope: float, run: Callable[[str, Sequence[str]], None] | None

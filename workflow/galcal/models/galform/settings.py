@@ -47,6 +47,15 @@ class Properties(Settings):
     stellar_metallicity: Name | None = Field(
         default="zstar_tot", description="Metal fraction of stars."
     )
+    mag_uv: Name | None = Field(
+        default="mag_TH1500_r_tot_ext", description="Attenuated rest-frame 1500 Angstrom."
+    )
+    disc_sfr: Name | None = Field(
+        default="mstardot", description="Quiescent star formation rate, Msun/h/Gyr."
+    )
+    burst_sfr: Name | None = Field(
+        default="mstardot_burst", description="That in bursts, likewise."
+    )
 
 
 class DustSettings(Settings):
@@ -130,6 +139,7 @@ class GalformSettings(Settings):
     bands: list[int] = Field(
         [49, 204, 205], min_length=1, description="`idband` of UKIRT K (first), SDSS r and SDSS i."
     )
+    uv_band: int = Field(200, description="`idband` of `properties.mag_uv`.")
     properties: Properties = Field(Properties(), description="Property names of `sample_gals`.")
     dust: DustSettings = Field(DustSettings(), description="Fixed dust arguments.")
     dust_tables: Literal["ferrara", "benson"] = Field(

@@ -11,10 +11,12 @@ from galcal.errors import InputError
 from galcal.files import digest
 from galcal.models.base import Request, Simulator
 from galcal.models.checks import Check
+from galcal.models.command.finite import finite_histograms
 from galcal.models.folders import MOST_FILES, files_in
 from galcal.models.galform import parameters as names
 from galcal.models.galform.catalogue import (
     SUBMM_COLUMNS,
+    UNITS,
     columns_from,
     requested,
     to_catalogue,
@@ -28,7 +30,7 @@ from galcal.models.galform.snapshots import match_snapshots, nearest_redshift
 from galcal.models.process import node_faults
 from galcal.problem.cosmology import Cosmology
 from galcal.problem.statistics.output import Output
-from galcal.problem.statistics.tables import histograms, tables_from
+from galcal.problem.statistics.tables import tables_from
 from galcal.settings import Override
 
 VERSION = 1
@@ -42,6 +44,7 @@ class GalformSimulator(Simulator):
     label = "GALFORM"
     memory_mb = 4000
     best_fit_name = "best_fit.input"
+    column_units = UNITS
 
     def __init__(self, settings: GalformSettings, cache: Path) -> None:
         self.settings = settings
@@ -73,7 +76,7 @@ class GalformSimulator(Simulator):
 
     @classmethod
     def usual_cheap(cls, given: dict[str, Any]) -> dict[str, Any] | None:
-        several = given.get("subvolumes", GalformSettings.model_fields["subvolumes"].default) > 2
+        several = GalformSettings.model_validate(given).subvolumes > 2
         return {"subvolumes": 1} if several else None
 
     def surroundings(self) -> dict[str, Path | str]:
@@ -164,10 +167,10 @@ class GalformSimulator(Simulator):
             chain.average_clouds()
             outputs = []
             for redshift in chain.redshifts:
-                raw = chain.sample(redshift, chain.quantities)
-                galaxies = [to_catalogue(raw, self.settings, redshift)]
-                tables = histograms(galaxies, request.tables)
-                outputs.append(Output(tables, self.settings.volume, chain.seed, galaxies))
+                raw = chain.sample_what_exists(redshift, chain.quantities)
+                galaxies = to_catalogue(raw, self.settings, redshift)
+                tables = finite_histograms(galaxies, request.tables, request.log)
+                outputs.append(Output(tables, self.settings.volume, chain.seed, [galaxies]))
         return outputs
 
     def best_fit_file(
@@ -179,6 +182,7 @@ class GalformSimulator(Simulator):
             keys["ISEED"] = self.settings.seed
         if "imf_slope" in parameters and not names.is_universal(self.site.base_keys(), overrides):
             keys |= self.imf.keys(parameters["imf_slope"], run=None)
+            parameters = {**parameters, "imf_slope": self.imf.slope_run(parameters["imf_slope"])}
         return best_fit_file(parameters, overrides, edit(self.site.base_text(), keys))
 
     def site_checks(self, redshifts: Sequence[float]) -> list[Check]:
