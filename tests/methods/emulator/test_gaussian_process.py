@@ -10,6 +10,7 @@ from sklearn.gaussian_process.kernels import ConstantKernel, DotProduct, Matern
 from galcal.methods.emulator.gaussian_process import GaussianProcess, fit_gaussian_process
 from galcal.methods.emulator.gp_kernel import OFFSET_VARIANCE, covariance
 from galcal.methods.emulator.gp_likelihood import KernelFit
+from galcal.methods.emulator.gp_runs import Sample
 from galcal.methods.emulator.gp_training import TrainingSet, group_edges
 from galcal.methods.runs import Evaluations
 from galcal.problem.objective import Objective, Target
@@ -51,8 +52,9 @@ def test_covariance_matches_scikit_learn():
 
 
 def test_loss_gradient_matches_finite_differences():
-    training = TrainingSet.from_runs(TOY.evaluate(toy_runs(15, 0)), TOY.space, TOY.objective, 1)
-    fit = KernelFit(training, directions=1)
+    sample = Sample.of(TOY.evaluate(toy_runs(15, 0)), TOY.space, TOY.objective)
+    training = TrainingSet.of(sample, sample.reference, 1)
+    fit = KernelFit(training, directions=2)
     point = np.random.default_rng(0).normal(size=fit.shape).ravel()
     expected = approx_fprime(point, lambda x: fit.loss(x, training.latent)[0], 1e-6)
     np.testing.assert_allclose(fit.loss(point, training.latent)[1], expected, atol=2e-3)
@@ -77,8 +79,9 @@ def test_beats_a_linear_fit_near_the_observations(process):
 
 def test_arrays_restore_the_same_predictions(process):
     unit = toy_runs(300, 3)
-    restored = GaussianProcess.from_arrays(process.to_arrays())
+    restored = GaussianProcess.from_arrays(process.to_arrays(correlations=True))
     np.testing.assert_array_equal(restored.predict(unit), process.predict(unit))
+    np.testing.assert_array_equal(restored.own_correlation, process.own_correlation)
     np.testing.assert_array_equal(restored.mean(unit), process.predict(unit)[0])
 
 
@@ -120,7 +123,7 @@ def test_degenerate_runs_give_finite_answers(runs):
 
 
 def test_many_bins_share_few_kernels():
-    edges = group_edges(flat_objective(1000))
+    edges = group_edges([slice(0, 1000)], 7)
     assert (edges[0], edges[-1]) == (0, 1000)
     assert len(edges) < 20
 

@@ -6,6 +6,7 @@ from scipy.optimize import approx_fprime
 
 from galcal.methods.emulator.gp_kernel import covariance
 from galcal.methods.emulator.gp_likelihood import KernelFit
+from galcal.methods.emulator.gp_runs import Sample
 from galcal.methods.emulator.gp_training import TrainingSet, condition
 from galcal.methods.optimise.acquisition import CompositeImprovement
 from galcal.problem.objective import Objective
@@ -20,7 +21,7 @@ def acquisition():
     objective = Objective((replace(first, linear=True, unit=0.01), *others), 3)
     rng = np.random.default_rng(0)
     data = TOY.evaluate(rng.random((30, len(TOY.space))))
-    training = TrainingSet.from_runs(data, TOY.space, objective, 0.5)
+    training = TrainingSet.of(Sample.of(data, TOY.space, objective), objective.observed, 0.5)
     fit = KernelFit(training, directions=1)
     model = condition(fit.kernels(rng.normal(size=fit.shape)), training)
     return CompositeImprovement(model, training, objective, objective(data.log_y), rng)

@@ -10,10 +10,12 @@ from galcal.methods.emulator.base import Emulator
 from galcal.methods.emulator.fields import draw_fields
 from galcal.methods.emulator.informative import covering_choice
 from galcal.methods.emulator.networks import NETWORKS
-from galcal.methods.emulator.residuals import bin_correlation, to_correlation, width
+from galcal.methods.emulator.residuals import bin_correlation, nearness, to_correlation, width
 
 CHUNK = 2048
 """Points in one forward pass, which bounds the memory."""
+PROBES = 200
+"""Random points at which members are compared, if they do not name their validation points."""
 POOLING = 50
 """A bin needs this many residuals for them to count as much as those of all bins together."""
 
@@ -35,23 +37,37 @@ class Ensemble(Emulator):
 
     @cached_property
     def own_correlation(self) -> Array:
-        scores = np.concatenate([m["residuals"] / m["errors"] for m in self.members])
-        return bin_correlation(scores, np.full(len(scores), 1 / len(scores)))
+        """That of the members' strays from their mean, which hold no noise."""
+        if len(self.networks) == 1:
+            return self.noise_correlation
+        unit, near = self._probes
+        strays = self._strays(unit)[1:]
+        return bin_correlation(np.vstack(list(strays)), np.tile(near, len(strays)))
 
-    @property
+    @cached_property
     def noise_correlation(self) -> Array:
-        return self.own_correlation
+        """That of the residuals. Runs that all members share count once."""
+        shared = int(self.members[0]["shared"])
+        rows = [slice(shared if index else 0, None) for index in range(len(self.members))]
+        pairs = list(zip(self.members, rows, strict=True))
+        scores = np.concatenate([(m["residuals"] / m["errors"])[part] for m, part in pairs])
+        distances = np.concatenate([_distances(m)[part] for m, part in pairs])
+        return bin_correlation(scores, nearness(distances))
 
     def split(self, unit: Array) -> tuple[Array, Array, Array]:
         mean, sigma = self.predict(unit)
-        return mean, sigma, 0 * sigma
+        return mean, sigma * np.sqrt(self._own_share), sigma * np.sqrt(1 - self._own_share)
 
     def error_fields(self, unit: Array, count: int, rng: np.random.Generator) -> Array:
+        """Points are as correlated as the members' strays. A lone network has none, and its
+        error is taken to vary as its output does."""
         mean, own, _ = self.split(unit)
-        strays = np.hstack([(net.mean(unit) - mean) / own for net in self.networks])
-        return own * draw_fields(
-            to_correlation(strays @ strays.T), self.own_correlation, count, rng
-        )
+        if len(self.networks) > 1:
+            patterns = np.hstack(list(self._strays(unit)))
+        else:
+            patterns = (mean - mean.mean(axis=0)) / own
+        points = to_correlation(patterns @ patterns.T)
+        return own * draw_fields(points, self.own_correlation, count, rng)
 
     def most_informative(
         self, candidates: Array, targets: Array, count: int, bin_weights: Array, taken: Array
@@ -62,6 +78,39 @@ class Ensemble(Emulator):
         parts = [np.mean([net.predict(c) for net in self.networks], axis=0) for c in _chunks(unit)]
         mean, error = np.concatenate(parts, axis=1, dtype=float)
         return mean, error * self.error_factor
+
+    def _strays(self, unit: Array) -> Array:
+        """Each member's departure from the mean, in units of sigma: (members, points, bins)."""
+        mean, sigma = self.predict(unit)
+        return np.array([(network.mean(unit) - mean) / sigma for network in self.networks])
+
+    @cached_property
+    def _probes(self) -> tuple[Array, Array]:
+        """The validation points, and weights that favour the best fits. Format 1 stored none."""
+        first = self.members[0]
+        if "checked" not in first:
+            parameters = len(first.get("offset", first["centre"]))
+            return np.random.default_rng(0).random((PROBES, parameters)), np.full(
+                PROBES, 1 / PROBES
+            )
+        distances = np.concatenate([_distances(member) for member in self.members])
+        return np.vstack([member["checked"] for member in self.members]), nearness(distances)
+
+    @cached_property
+    def _own_share(self) -> Array:
+        """Of each bin's variance. The smooth mean is taken to stray as one more member would, and
+        what that leaves unexplained is noise. A lone network cannot tell, and owns it all."""
+        members = len(self.networks)
+        if members == 1:
+            return np.ones(len(self.error_factor))
+        unit, near = self._probes
+        widths = np.array([width(strays, near) for strays in np.moveaxis(self._strays(unit), 2, 0)])
+        return np.minimum(widths**2 * (members + 1) / (members - 1), 1)
+
+
+def _distances(member: Mapping[str, Array]) -> Array:
+    """Of each validation run from the observations. Format 1 stored none: all count alike."""
+    return member.get("distances", np.zeros(len(member["residuals"])))
 
 
 def _chunks(unit: Array) -> list[Array]:

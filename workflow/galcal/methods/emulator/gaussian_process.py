@@ -10,32 +10,33 @@ import numpy as np
 from galcal.arrays import Array
 from galcal.methods.emulator.base import Emulator
 from galcal.methods.emulator.fields import draw_fields
-from galcal.methods.emulator.gp_errors import error_terms, fit_error_model, latent_error
-from galcal.methods.emulator.gp_kernel import covariance, expand, prior_variance, warp
+from galcal.methods.emulator.gp_errors import error_terms, latent_error
+from galcal.methods.emulator.gp_kernel import CHEAP, FULL, at_fidelity, blend, expand
+from galcal.methods.emulator.gp_posterior import Posterior
 from galcal.methods.emulator.informative import Belief, greedy_choice
-from galcal.methods.emulator.residuals import bin_correlation, nearness, to_correlation
+from galcal.methods.emulator.residuals import to_correlation
 from galcal.methods.runs import Evaluations
 from galcal.problem.objective import Objective
 from galcal.problem.space import Space
 
-COMPRESSION = 1.0
-"""In dex."""
 CHUNK = 128
 """Points predicted at a time, so that the work stays in the processor's cache."""
 SMALLEST_ERROR = 1e-4
-STEPS = (25, 35, 30)
-"""Of the kernels' fit: empty bins at their floors, then below them, then with every run."""
-MOST_KERNEL_RUNS = 600
-"""Kernels are learned from at most this many runs, then conditioned on all."""
+"""In dex. A likelihood divides by the error."""
 
 
 @dataclass(frozen=True)
 class GaussianProcess(Emulator):
-    """For group g and its bins b = edges[g]:edges[g + 1], with the functions of `gp_kernel`,
+    """There is a column for each bin of each view. For kernel g and its columns
+    c = edges[g]:edges[g + 1], with the functions of `gp_kernel`,
 
     z(u) = warp(u, bends[g]) @ matrices[g]
-    latent = covariance(z(u), z(unit), trends[g]) @ weights[:, b]
-    log10 y = max(floor, observed + expand(min(latent, ceiling), COMPRESSION))
+    columns[c] = covariance(z(u), z(unit), trends[g]) @ weights[:, c]
+    latent = blend(columns, centres, compressions, observed)
+    log10 y = max(floor, observed + expand(min(latent, ceiling), 1))
+
+    The first view's kernels give the error. The last kernels, one for each row of `levels`, have
+    no columns: they give the error that is left by noise which a data set's bins share.
     """
 
     unit: Array
@@ -43,156 +44,187 @@ class GaussianProcess(Emulator):
     bends: Array
     matrices: Array
     trends: Array
+    noise: Array
+    """Of each run, in units of each kernel: (kernels, runs)."""
+    nuggets: Array
+    """The same for a good new run, if full and then, with cheap runs, if cheap."""
     weights: Array
+    centres: Array
+    compressions: Array
+    amplitudes: Array
+    """Each bin's variance, in units of its kernel in the first view."""
+    levels: Array
+    """Standard deviations in dex: (data sets with shared noise, bins)."""
     observed: Array
     floor: Array
     ceiling: Array
-    noise: Array
     error_model: Array
-    correlation: Array
+    correlations: Array
+    """Between bins: of the own error, of the noise, and of the own error without `levels`."""
+    cheap_gain: Array
+    """NaN without cheap runs."""
 
     @property
     def own_correlation(self) -> Array:
-        return self.correlation
+        return self.correlations[0]
 
     @property
     def noise_correlation(self) -> Array:
-        return self.correlation
+        return self.correlations[1]
+
+    @property
+    def uses_cheap(self) -> bool:
+        return len(self.nuggets) > 1
 
     def mean(self, unit: Array) -> Array:
-        """log10 y, of shape (n, bins), at points (n, parameters) of the unit cube."""
-        return self._log_y(self._latent(unit, with_variance=False)[0])
+        columns, _ = self._columns(unit, with_variance=False)
+        return self._log_y(blend(columns, self.centres, self.compressions, self.observed)[0])
 
     def split(self, unit: Array) -> tuple[Array, Array, Array]:
-        latent, variance = self._latent(unit, with_variance=True)
-        error = latent_error(self.error_model, error_terms(latent, variance))
+        mean, own, noise, level_variances = self.parts(unit)
+        squares = np.square(self.levels)
+        noise += self.nuggets[0, self._level_kernels] @ squares
+        return mean, np.sqrt(own + level_variances @ squares), np.sqrt(noise)
+
+    def parts(self, unit: Array) -> tuple[Array, Array, Array, Array]:
+        """The mean; the own and noise variances in dex^2, without what a data set's bins share;
+        and the variance of each level in units of its kernel."""
+        columns, variances = self._columns(unit, with_variance=True)
+        latent, spread, slope = blend(columns, self.centres, self.compressions, self.observed)
+        scale = self.amplitudes * slope**2
+        own = scale * variances[:, self._kernel_of_bin] + spread
+        total = own + scale * self.nuggets[0, self._kernel_of_bin]
+        error = latent_error(self.error_model, error_terms(latent, total))
         middle = np.minimum(latent, self.ceiling)
-        mean = self._log_y(middle)
-        high = self.observed + expand(middle + error, COMPRESSION)
-        low = self._log_y(middle - error)
-        sigma = np.maximum((high - low) / 2, SMALLEST_ERROR)
-        share = np.repeat(self.noise.min(axis=1), np.diff(self.edges)) / variance
-        return mean, sigma * np.sqrt(1 - share), sigma * np.sqrt(share)
+        high, low = self.observed + expand(middle + error, 1), self._log_y(middle - error)
+        variance = np.maximum((high - low) / 2, SMALLEST_ERROR) ** 2
+        share = own / total
+        # Far from the runs the other kernels hold the level's error, but for one run's noise.
+        level, nugget = variances[:, self._level_kernels], self.nuggets[0, self._level_kernels]
+        level_variances = level * nugget / (level + nugget)
+        return self._log_y(middle), variance * share, variance * (1 - share), level_variances
 
     def error_fields(self, unit: Array, count: int, rng: np.random.Generator) -> Array:
-        groups = range(len(self.trends))
-        points = sum(to_correlation(self._posterior(g, unit, unit)) for g in groups) / len(groups)
-        return self.split(unit)[1] * draw_fields(points, self.correlation, count, rng)
+        _, own, _, level_variances = self.parts(unit)
+        points = self._at(unit, FULL)
+
+        def correlation(g: int) -> Array:
+            return to_correlation(self._kernels[g].covariance(points, points))
+
+        shares = np.bincount(self._kernel_of_bin) / len(self.observed)
+        between = np.sum([share * correlation(g) for g, share in enumerate(shares)], axis=0)
+        fields = np.sqrt(own) * draw_fields(between, self.correlations[2], count, rng)
+        for g, level, variance in zip(
+            self._level_kernels, self.levels, level_variances.T, strict=True
+        ):
+            draws = draw_fields(correlation(g), np.eye(1), count, rng)
+            fields += np.sqrt(variance)[:, None] * draws * level
+        return fields
 
     def most_informative(
         self, candidates: Array, targets: Array, count: int, bin_weights: Array, taken: Array
     ) -> Array:
-        points = np.vstack([candidates, taken])
-        variance = self._latent(targets, with_variance=True)[1]
-        importance = np.square(self.predict(targets)[1]) / variance * bin_weights
-        beliefs = [
-            Belief(
-                self._posterior(g, points, points),
-                self._posterior(g, points, targets) * np.sqrt(importance[:, a:b].sum(axis=1)),
-                self.noise[g].min(),
-            )
-            for g, (a, b) in enumerate(pairwise(self.edges))
+        points = self._at(np.vstack([candidates, taken]), FULL)
+        beliefs = self._beliefs(points, np.zeros(len(points), dtype=int), targets, bin_weights)
+        return greedy_choice(beliefs, np.ones(len(candidates)), count)
+
+    def best_value(
+        self,
+        candidates: Array,
+        targets: Array,
+        budget: float,
+        bin_weights: Array,
+        taken: Array,
+        taken_cheap: Array,
+        cheap_cost: float,
+    ) -> tuple[Array, Array]:
+        """As `TrainedEmulator.best_value`, for an emulator that `uses_cheap`."""
+        sets = [(candidates, FULL), (candidates, CHEAP), (taken, FULL), (taken_cheap, CHEAP)]
+        points = np.vstack([at_fidelity(*pair) for pair in sets])
+        beliefs = self._beliefs(points, (points[:, -1] == CHEAP).astype(int), targets, bin_weights)
+        chosen = greedy_choice(beliefs, np.repeat([1, cheap_cost], len(candidates)), budget)
+        return chosen % len(candidates), chosen >= len(candidates)
+
+    def to_arrays(self, *, correlations: bool = False) -> dict[str, Array]:
+        """What the forward pass needs, and the large `correlations` if they are asked for."""
+        names = [
+            field.name for field in fields(self) if correlations or field.name != "correlations"
         ]
-        return greedy_choice(beliefs, len(candidates), count)
-
-    def _posterior(self, g: int, left: Array, right: Array) -> Array:
-        z = [warp(unit, self.bends[g]) @ self.matrices[g] for unit in (left, right)]
-        k = [covariance(side, self._features[g], self.trends[g])[0] for side in z]
-        result = covariance(z[0], z[1], self.trends[g])[0]
-        for block in self._whiteners[g]:
-            result -= k[0][:, : len(block)] @ block @ (k[1][:, : len(block)] @ block).T
-        return result
-
-    def to_arrays(self) -> dict[str, Array]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: getattr(self, name) for name in names}
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, Array]) -> Self:
-        arrays = {"correlation": np.eye(len(arrays["observed"]))} | arrays
-        return cls(**{field.name: np.asarray(arrays[field.name]) for field in fields(cls)})
+        """Format 1 stored one view, centred on the observations, whose bins err independently."""
+        bins = len(arrays["observed"])
+        plain = {
+            "nuggets": arrays["noise"].min(axis=1)[None],
+            "centres": arrays["observed"],
+            "compressions": np.ones(bins),
+            "amplitudes": np.ones(bins),
+            "levels": np.empty((0, bins)),
+            "correlations": np.broadcast_to(np.eye(bins), (3, bins, bins)),
+            "cheap_gain": np.full(1, np.nan),
+        }
+        return cls(**{field.name: (plain | arrays)[field.name] for field in fields(cls)})
+
+    @cached_property
+    def _kernels(self) -> list[Posterior]:
+        parts = zip(self.bends, self.matrices, self.trends, self.noise, strict=True)
+        return [Posterior(self.unit, *part) for part in parts]
+
+    @cached_property
+    def _kernel_of_bin(self) -> Array:
+        return np.searchsorted(self.edges, np.arange(len(self.observed)), side="right") - 1
+
+    @cached_property
+    def _level_kernels(self) -> Array:
+        return np.arange(len(self.edges) - 1, len(self.trends))
+
+    def _at(self, unit: Array, fidelity: float) -> Array:
+        return at_fidelity(unit, fidelity) if self.uses_cheap else unit
 
     def _log_y(self, latent: Array) -> Array:
-        return np.maximum(
-            self.floor, self.observed + expand(np.minimum(latent, self.ceiling), COMPRESSION)
-        )
+        return np.maximum(self.floor, self.observed + expand(np.minimum(latent, self.ceiling), 1))
 
-    @cached_property
-    def _features(self) -> Array:
-        return warp(self.unit, self.bends[:, None]) @ self.matrices
-
-    @cached_property
-    def _whiteners(self) -> list[list[Array]]:
-        """Each group's inverse Cholesky factor, as blocks of columns without their zero rows."""
-        ends = np.linspace(0, len(self.unit), 2 + len(self.unit) // 80).astype(int)
-        whiteners = []
-        for z, trend, noise in zip(self._features, self.trends, self.noise, strict=True):
-            factor = np.linalg.cholesky(covariance(z, z, trend)[0] + np.diag(noise))
-            inverse = np.linalg.inv(factor).T
-            whiteners.append([inverse[:b, a:b].copy() for a, b in pairwise(ends)])
-        return whiteners
-
-    def _latent(self, unit: Array, *, with_variance: bool) -> tuple[Array, Array]:
-        latent, variance = np.empty((2, len(unit), len(self.observed)))
-        for g, (first, last) in enumerate(pairwise(self.edges)):
-            features = warp(unit, self.bends[g]) @ self.matrices[g]
+    def _columns(self, unit: Array, *, with_variance: bool) -> tuple[Array, Array]:
+        """The latent values (points, columns), and the variances (points, kernels) that count."""
+        unit = self._at(unit, FULL)
+        columns = np.empty((len(unit), self.edges[-1]))
+        variances = np.zeros((len(unit), len(self.trends)))
+        spans = list(pairwise(self.edges)) + [(0, 0)] * len(self.levels) * with_variance
+        for g, (first, last) in enumerate(spans):
+            kernel = self._kernels[g]
+            features = kernel.features(unit)
             for start in range(0, len(unit), CHUNK):
                 rows = slice(start, start + CHUNK)
-                k, _ = covariance(features[rows], self._features[g], self.trends[g])
-                latent[rows, first:last] = k @ self.weights[:, first:last]
-                if with_variance:
-                    variance[rows, first:last] = self._variance(g, features[rows], k)
-        return latent, variance
+                k = kernel.with_runs(features[rows])
+                columns[rows, first:last] = k @ self.weights[:, first:last]
+                if with_variance and first < len(self.observed):
+                    variances[rows, g : g + 1] = kernel.variance(features[rows], k)
+        return columns, variances
 
-    def _variance(self, g: int, features: Array, k: Array) -> Array:
-        variance = prior_variance(features, self.trends[g])
-        for block in self._whiteners[g]:
-            white = k[:, : len(block)] @ block
-            variance -= np.vecdot(white, white)[:, None]
-        return np.abs(variance) + self.noise[g].min()
+    def _beliefs(
+        self, points: Array, cheap: Array, targets: Array, bin_weights: Array
+    ) -> list[Belief]:
+        """One for each kernel that gives an error, weighted by the dex^2 that it stands for."""
+        _, own, _, level_variances = self.parts(targets)
+        variances = self._columns(targets, with_variance=True)[1]
+        at_stake = np.zeros_like(variances)
+        np.add.at(at_stake.T, self._kernel_of_bin, (own * bin_weights).T)
+        at_stake[:, self._level_kernels] = level_variances * (self.levels**2 @ bin_weights)
+        beliefs = []
+        for g in np.union1d(self._kernel_of_bin, self._level_kernels):
+            among = self._kernels[g].covariance(points, points)
+            across = self._kernels[g].covariance(points, self._at(targets, FULL))
+            across *= np.sqrt(at_stake[:, g] / (variances[:, g] + 1e-300))
+            beliefs.append(Belief(among, across, self.nuggets[cheap, g]))
+        return beliefs
 
 
 def fit_gaussian_process(
     data: Evaluations, space: Space, objective: Objective, *, seed: int
 ) -> GaussianProcess:
-    """Fit to all of `data`. Of the objective, only the observations, floors and slices are used."""
-    from galcal.methods.emulator.gp_likelihood import KernelFit
-    from galcal.methods.emulator.gp_training import TrainingSet, condition
+    """Fit to all of `data`, and to its cheap runs if they help. Data-set weights play no part."""
+    from galcal.methods.emulator.gp_fit import fit
 
-    training = TrainingSet.from_runs(data, space, objective, COMPRESSION)
-    rng = np.random.default_rng(seed)
-    rows = rng.permutation(len(data.unit))[:MOST_KERNEL_RUNS]
-    directions = min(4, len(rows) // (10 * len(space)))
-    # Leave-one-out errors flatter kernels that were fitted to the same runs. A fifth of the runs
-    # joins late, and how much their errors then fall measures that.
-    late, early = np.split(rows, [len(rows) // 5])
-    fit = KernelFit(training.take(early), directions)
-    deviates = fit.improve(0.3 * rng.normal(size=fit.shape), fit.training.latent, STEPS[0])
-    deviates = fit.improve(
-        deviates, condition(fit.kernels(deviates), fit.training).latent, STEPS[1]
-    )
-    before = condition(fit.kernels(deviates), training)
-    fit = KernelFit(training.take(rows), directions)
-    fitted = condition(fit.kernels(fit.improve(deviates, before.latent[rows], STEPS[2])), training)
-
-    noise = fitted.noise[training.group_of_bin].T
-    variance = np.abs(fitted.left_out_variance - noise) + noise.min(axis=0)
-    terms = error_terms(fitted.left_out, variance)
-    errors, unflattered = (np.abs(model.left_out - training.latent) for model in (fitted, before))
-    informative = ~training.empty | (fitted.left_out > training.latent)
-    error_model = fit_error_model(terms, errors, informative, late, unflattered[late])
-    scores = (fitted.left_out - training.latent) / latent_error(error_model, terms)
-    near = nearness(np.abs(training.latent).mean(axis=1))
-    return GaussianProcess(
-        unit=data.unit,
-        edges=training.edges,
-        bends=fitted.kernels.bends,
-        matrices=fitted.kernels.matrices,
-        trends=fitted.kernels.trends,
-        weights=fitted.weights,
-        observed=objective.observed,
-        floor=objective.floor,
-        ceiling=np.maximum(training.latent.max(axis=0), 0) + 0.3,
-        noise=fitted.noise,
-        error_model=error_model,
-        correlation=bin_correlation(np.where(informative, scores, np.nan), near),
-    )
+    return fit(data, space, objective, seed)

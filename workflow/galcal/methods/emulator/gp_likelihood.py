@@ -1,13 +1,38 @@
 """Fitting the kernels of all groups of bins at once, by their most probable hyperparameters."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.optimize import minimize
 
 from galcal.arrays import Array
 from galcal.methods.emulator.gp_kernel import covariance, warp
-from galcal.methods.emulator.gp_training import Kernels, TrainingSet, invert
+from galcal.methods.emulator.gp_training import LEAST_POWER, Kernels, TrainingSet, invert
 
 MOST_DEVIATIONS = 6
+"""Bounds the deviates, so that a wild trial step cannot make a kernel singular."""
+TOLERANCE, MEMORY = 1e-6, 20
+"""Of L-BFGS-B: the relative gain at which it stops, and the steps that it remembers."""
+
+
+class Prior(NamedTuple):
+    """Normal: the centre, plus a deviate that all groups share, plus each group's own."""
+
+    centre: float
+    shared_width: float
+    own_width: float
+
+
+BEND = Prior(0.0, 1.0, 0.3)
+"""Of the log bend over the usual one. A parameter has much the same natural scale in all bins."""
+RELEVANCE = Prior(np.log(1.3), 0.7, 0.7)
+"""Of log(sqrt(parameters) / length scale): the cube's diagonal is about one length scale."""
+TREND = Prior(-1.0, 1.0, 0.5)
+"""Of the log variance of the linear term, which is then about as large as the Matern term."""
+NOISE = Prior(-7.0, 2.0, 1.0)
+"""Of each log noise level: about 3% of the variation, give or take a factor of three."""
+DIRECTION = Prior(0.0, 0.55, 0.18)
+"""Of each component of a direction. Bins share most of it: they see the same degeneracies."""
 
 
 class KernelFit:
@@ -15,31 +40,29 @@ class KernelFit:
 
     Row 0 of the deviates is shared and row g + 1 is group g's own, so groups learn from each
     other. The features are the warped parameters over their length scales, and `directions`
-    free combinations of them, which follow degeneracies.
+    combinations of those, which follow degeneracies. So an idle parameter joins no direction.
     """
 
-    def __init__(self, training: TrainingSet, directions: int = 0) -> None:
+    def __init__(
+        self, training: TrainingSet, directions: int = 0, relevance: Prior = RELEVANCE
+    ) -> None:
         self.training, self.directions = training, directions
         d = self.dimensions = training.unit.shape[1]
-        priors = [  # How many, their centre, the shared width and each group's own width.
-            (d, 0.0, 1.0, 0.3),  # log bends
-            (d, np.log(1.3 / np.sqrt(d)), 0.7, 0.7),  # log inverse length scales
-            (1, -1.0, 1.0, 0.5),  # log trend
-            (3, -7.0, 2.0, 1.0),  # log noise levels
-            (d * directions, 0.0, 0.0, 0.25),
-        ]
-        counts, *columns = zip(*priors, strict=True)
-        self.centre, self.shared_width, self.own_width = np.repeat(columns, counts, axis=1)
-        self.centre[:d] = np.log(training.usual_bends)
+        counts = [d, d, 1, training.noise_shapes.shape[-1], d * directions]
+        priors = np.repeat([BEND, relevance, TREND, NOISE, DIRECTION], counts, axis=0)
+        self.centre, self.shared_width, self.own_width = priors.T
+        self.centre[:d] += np.log(training.usual_bends)
+        self.centre[d : 2 * d] -= np.log(d) / 2
         self.splits = np.cumsum(counts)[:-1]
         self.shape = (len(training.edges), len(self.centre))
 
     def kernels(self, deviates: Array) -> Kernels:
         values = self.centre + self.shared_width * deviates[0] + self.own_width * deviates[1:]
         bends, relevance, trend, noise, free = np.split(values, self.splits, axis=1)
-        diagonal = np.exp(relevance)[:, None] * np.eye(self.dimensions)
-        free = free.reshape(len(values), self.dimensions, self.directions)
-        matrices = np.concatenate([diagonal, free], axis=2)
+        groups, d = bends.shape
+        axes = np.broadcast_to(np.eye(d), (groups, d, d))
+        matrices = np.concatenate([axes, free.reshape(groups, d, self.directions)], axis=2)
+        matrices *= np.exp(relevance)[..., None]
         return Kernels(np.exp(bends), matrices, np.exp(trend[:, 0]), np.exp(noise))
 
     def improve(self, deviates: Array, latent: Array, steps: int) -> Array:
@@ -51,7 +74,7 @@ class KernelFit:
             jac=True,
             method="L-BFGS-B",
             bounds=[(-MOST_DEVIATIONS, MOST_DEVIATIONS)] * deviates.size,
-            options={"maxiter": steps, "maxfun": 2 * steps, "ftol": 1e-6, "maxcor": 20},
+            options={"maxiter": steps, "maxfun": 2 * steps, "ftol": TOLERANCE, "maxcor": MEMORY},
         )
         return result.x.reshape(self.shape)
 
@@ -72,13 +95,14 @@ class KernelFit:
         by_matrices = np.swapaxes(warped, 1, 2) @ by_features
         stretched = bends * training.unit
         bending = stretched / (1 + stretched) - (warped + 0.5) * bends / (1 + bends)
+        relevance = np.diagonal(kernels.matrices, axis1=1, axis2=2)[..., None]
         by_values = np.hstack(
             [
                 (by_warped * bending / np.log1p(bends)).sum(axis=1),
-                np.diagonal(by_matrices * kernels.matrices, axis1=1, axis2=2),
+                np.vecdot(by_matrices, kernels.matrices),
                 (by_trend * kernels.trends)[:, None],
                 np.vecmat(by_noise, training.noise_shapes) * kernels.noise_levels,
-                by_matrices[:, :, d:].reshape(len(features), -1),
+                (by_matrices[:, :, d:] * relevance).reshape(len(features), -1),
             ]
         )
         by_deviates = [self.shared_width * by_values.sum(axis=0), self.own_width * by_values]
@@ -92,7 +116,7 @@ def group_loss(z: Array, trend: float, noise: Array, y: Array) -> tuple[float, A
     matrix, decay = covariance(z, z, trend)
     precision, log_det = invert(matrix, noise)
     weights = precision @ y
-    power = (weights * y).sum(axis=0) + 1e-4
+    power = (weights * y).sum(axis=0) + LEAST_POWER
     # Adjacent bins are correlated, so they count as fewer independent ones.
     worth = np.sqrt(bins) / 2
     by_matrix = precision

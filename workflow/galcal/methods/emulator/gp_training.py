@@ -1,5 +1,6 @@
 """Runs as the Gaussian processes see them, and kernels conditioned on those runs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
@@ -16,42 +17,56 @@ from galcal.methods.emulator.gp_kernel import (
     prior_variance,
     warp,
 )
-from galcal.methods.runs import Evaluations
-from galcal.problem.objective import Objective
-from galcal.problem.space import Space
+from galcal.methods.emulator.gp_runs import Sample
 
 GROUP_BINS = 7
-"""About this many adjacent bins share a kernel, unless that makes over MOST_GROUPS."""
+"""About this many adjacent bins share a kernel: the two ends of a curve have different causes."""
 MOST_GROUPS = 12
+"""Groups of GROUP_BINS grow so that there are about this many at most, which bounds the cost."""
 JITTER = 1e-8
+"""The least noise, as a share of the prior variance, which keeps a covariance invertible."""
+USUAL_SHOT, LARGEST_SHOT = 0.05, 0.5
+"""In dex. The first is the unit of shot noise; beyond the second a bin is all but empty."""
+FAR = 2
+"""The place among the noise shapes of the one that is misfit rather than noise."""
+LEAST_POWER = 1e-4
+"""Keeps a bin that never varies from being infinitely likely."""
+NNLS_ROUNDS = 30
+"""For each unknown. SciPy's three do not always suffice for a nearly singular matrix."""
 
 
 @dataclass(frozen=True)
 class TrainingSet:
     unit: Array
     latent: Array
-    """(runs, bins)."""
+    """compress(log10 y - centre, compression): (runs, bins)."""
     empty: Array
     """Where `latent` is only an upper limit."""
     edges: Array
     """Group g holds the bins edges[g]:edges[g + 1]."""
     noise_shapes: Array
-    """(groups, runs, 3). A run's noise variance is a fitted mixture of a constant, its shot
-    noise, and a term that lets runs far from the observations be fitted loosely."""
+    """(groups, runs, shapes). A run's noise variance is a fitted mixture of a constant, its shot
+    noise, a term that lets runs far from the observations be fitted loosely, and, if there are
+    cheap runs, a constant for each fidelity."""
     usual_bends: Array
+    centre: Array
     compression: float
 
     @classmethod
-    def from_runs(
-        cls, data: Evaluations, space: Space, objective: Objective, compression: float
+    def of(
+        cls, sample: Sample, centre: Array, compression: float, group_bins: int = GROUP_BINS
     ) -> Self:
-        latent = compress(np.maximum(data.log_y, objective.floor) - objective.observed, compression)
-        edges = group_edges(objective)
-        shot = np.minimum(data.noise, 0.5) / expand_slope(latent, compression)
-        shapes = np.stack([np.ones_like(latent), (shot / 0.05) ** 2, latent**4], axis=-1)
+        latent = compress(sample.log_y - centre, compression)
+        edges = group_edges(sample.datasets, group_bins)
+        shot = np.minimum(sample.shot, LARGEST_SHOT) / expand_slope(latent, compression)
+        far = compress(sample.log_y - sample.reference, compression)
+        terms = [np.ones_like(latent), (shot / USUAL_SHOT) ** 2, far**4]
+        if sample.cheap.any():
+            terms += [terms[0] * kind[:, None] for kind in (sample.cheap, ~sample.cheap)]
+        shapes = np.stack(terms, axis=-1)
         shapes = np.stack([shapes[:, a:b].mean(axis=1) for a, b in pairwise(edges)])
-        empty = data.log_y <= objective.floor
-        return cls(data.unit, latent, empty, edges, shapes, usual_bends(space), compression)
+        bends = sample.usual_bends
+        return cls(sample.unit, latent, sample.empty, edges, shapes, bends, centre, compression)
 
     @property
     def groups(self) -> list[slice]:
@@ -71,21 +86,14 @@ class TrainingSet:
         )
 
 
-def group_edges(objective: Objective) -> Array:
+def group_edges(datasets: Sequence[slice], group_bins: int) -> Array:
     """Split each data set into stretches of adjacent bins."""
-    size = max(GROUP_BINS, len(objective.observed) / MOST_GROUPS)
+    size = max(group_bins, group_bins / GROUP_BINS * datasets[-1].stop / MOST_GROUPS)
     edges = [0]
-    for bins in objective.slices.values():
+    for bins in datasets:
         count = max(1, round((bins.stop - bins.start) / size))
         edges.extend(np.linspace(bins.start, bins.stop, count + 1)[1:].round().astype(int))
     return np.array(edges)
-
-
-def usual_bends(space: Space) -> Array:
-    """A positive parameter with a wide range tends to act through its logarithm."""
-    scale_like = (space.low >= 0) & ~space.log
-    span = space.high - space.low
-    return np.where(scale_like, 0.5 * span / (np.abs(space.low) + 0.03 * span), 0.1)
 
 
 @dataclass(frozen=True)
@@ -107,6 +115,11 @@ class Kernels:
         largest = prior_variance(features, self.trends[:, None, None]).max(axis=1)
         return np.matvec(training.noise_shapes, self.noise_levels) + JITTER * largest
 
+    def scatter(self, training: TrainingSet) -> Array:
+        """The part of `noise` that is the model's own scatter."""
+        levels = np.where(np.arange(self.noise_levels.shape[1]) == FAR, 0, self.noise_levels)
+        return np.matvec(training.noise_shapes, levels) + JITTER
+
 
 @dataclass(frozen=True)
 class Conditioned:
@@ -126,6 +139,11 @@ class Conditioned:
     def left_out(self) -> Array:
         """The prediction of each value from all other runs."""
         return self.latent - self.weights * self.left_out_variance
+
+    @property
+    def amplitudes(self) -> Array:
+        """The most likely variance of each bin, in units of its kernel."""
+        return ((self.weights * self.latent).sum(axis=0) + LEAST_POWER) / len(self.latent)
 
 
 def condition(kernels: Kernels, training: TrainingSet) -> Conditioned:
@@ -149,7 +167,7 @@ def depths_below_limits(precision: Array, values: Array, limits: Array) -> Array
     """The non-negative amounts to take from values[limits] that make `values` most probable."""
     factor = np.linalg.cholesky(precision[np.ix_(limits, limits)])
     target, _ = lapack.dtrtrs(factor, precision[limits] @ values, lower=True)
-    return nnls(factor.T, target, maxiter=30 * len(limits))[0]
+    return nnls(factor.T, target, maxiter=NNLS_ROUNDS * len(limits))[0]
 
 
 def invert(matrix: Array, noise: Array) -> tuple[Array, float]:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from galcal.arrays import Array
+from galcal.problem.objective import Objective
 
 SMALLEST_WIDTH = 1e-6
 """Keeps the logarithm of a perfect emulator's error finite."""
@@ -15,19 +16,29 @@ SHRINKAGES = np.geomspace(1e-3, 1, 16)
 FOLDS = 5
 
 
-def width(scores: Array) -> float:
+def width(scores: Array, weights: Array | float = 1) -> float:
     """The standard deviation whose 68% and 95% intervals best hold heavy-tailed `scores`."""
-    sizes = np.abs(scores[np.isfinite(scores)])
-    if not sizes.size:
+    weights = np.isfinite(scores) * weights
+    if not weights.any():
         return 1.0
-    inner, outer = np.quantile(sizes, [0.6827, 0.95])
+    sizes, weights = np.abs(scores[weights > 0]), weights[weights > 0]
+    order = np.argsort(sizes)
+    below = np.cumsum(weights[order]) - weights[order]
+    inner, outer = np.interp(np.array([0.6827, 0.95]) * below[-1], below, sizes[order])
     return max(float(np.sqrt(inner * outer / 1.96)), SMALLEST_WIDTH)
 
 
 def nearness(distances: Array) -> Array:
     """A weight for each run that favours those nearest the observations. They sum to one."""
-    shares = np.exp(-np.argsort(np.argsort(distances)) / (NEAR_RUNS + NEAR_SHARE * len(distances)))
+    better = np.searchsorted(np.sort(distances), distances)
+    shares = np.exp(-better / (NEAR_RUNS + NEAR_SHARE * len(distances)))
     return shares / shares.sum()
+
+
+def distance_from_data(log_y: Array, objective: Objective) -> Array:
+    """Of each run. Unlike the objective, it ignores the data sets' weights and tames wild bins."""
+    misses = log_y - objective.observed
+    return np.abs(np.arcsinh(np.where(misses * objective.limit < 0, 0, misses))).mean(axis=1)
 
 
 def to_correlation(covariance: Array) -> Array:
@@ -42,7 +53,7 @@ def bin_correlation(scores: Array, weights: Array) -> Array:
 
     It is shrunk towards independence by as much as best predicts runs that were left out.
     """
-    scores = np.nan_to_num(scores)
+    scores, weights = np.nan_to_num(scores), weights / (weights.sum() + 1e-300)
     size = np.sqrt(np.square(scores).mean(axis=1, keepdims=True))
     rows = scores / np.maximum(1, size / LARGEST_SCORE) * np.sqrt(weights)[:, None]
     rows /= np.sqrt(np.square(rows).sum(axis=0)) + 1e-300
@@ -53,5 +64,14 @@ def bin_correlation(scores: Array, weights: Array) -> Array:
         shrunk = values + SHRINKAGES[:, None] * (1 - values)
         power = np.square(rows[out] @ vectors).sum(axis=0)
         loss += (power / shrunk + weights[out].sum() * np.log(shrunk)).sum(axis=1)
-    shrinkage = SHRINKAGES[loss.argmin()]
-    return (1 - shrinkage) * to_correlation(rows.T @ rows) + shrinkage * np.eye(rows.shape[1])
+    return _shrunk(rows.T @ rows, SHRINKAGES[loss.argmin()])
+
+
+def joint_correlation(correlation: Array, variances: Array, shared: Array) -> Array:
+    """Of an error with these `variances`, plus the modes `shared` (bins, modes) in dex."""
+    spread = np.sqrt(variances)
+    return _shrunk(correlation * spread * spread[:, None] + shared @ shared.T, SHRINKAGES[0])
+
+
+def _shrunk(covariance: Array, shrinkage: float) -> Array:
+    return (1 - shrinkage) * to_correlation(covariance) + shrinkage * np.eye(len(covariance))

@@ -12,8 +12,10 @@ from galcal.errors import InputError
 from galcal.files import FORMAT, atomic, check_format
 from galcal.methods.emulator.base import Emulator
 from galcal.methods.emulator.ensemble import Ensemble
+from galcal.methods.emulator.gaussian_process import GaussianProcess
 
 ROUNDING = 1e-9
+"""A bound of a range may map this far outside the unit cube."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,19 @@ class TrainedEmulator(Emulator):
     def noise_correlation(self) -> Array:
         return self.model.noise_correlation
 
+    @property
+    def cheap_gain(self) -> float | None:
+        """The share of the full model's variation among the good fits that the cheap runs explain,
+        from 0 to 1. None without cheap runs, and for networks, which do not learn from them."""
+        if not isinstance(self.model, GaussianProcess) or np.isnan(self.model.cheap_gain[0]):
+            return None
+        return float(self.model.cheap_gain[0])
+
+    @property
+    def uses_cheap(self) -> bool:
+        """Whether there were cheap runs, and they made the emulator better."""
+        return isinstance(self.model, GaussianProcess) and self.model.uses_cheap
+
     def split(self, unit: Array) -> tuple[Array, Array, Array]:
         mean, own, noise = self.model.split(_inside(unit))
         return np.maximum(mean, self.floor), own, noise
@@ -44,6 +59,29 @@ class TrainedEmulator(Emulator):
     ) -> Array:
         candidates, targets, taken = map(_inside, (candidates, targets, taken))
         return self.model.most_informative(candidates, targets, count, bin_weights, taken)
+
+    def best_value(
+        self,
+        candidates: Array,
+        targets: Array,
+        budget: float,
+        bin_weights: Array,
+        taken: Array,
+        taken_cheap: Array,
+        cheap_cost: float,
+    ) -> tuple[Array, Array]:
+        """As `most_informative`, but each run is full or cheap by what it teaches for its cost.
+
+        `budget` and `cheap_cost` are in full runs. Returns indices of candidates, and which of
+        them to run cheaply: none unless `uses_cheap`. A candidate may be chosen at both fidelities.
+        """
+        if not (isinstance(self.model, GaussianProcess) and self.uses_cheap):
+            rows = self.most_informative(candidates, targets, int(budget), bin_weights, taken)
+            return rows, np.zeros(len(rows), dtype=bool)
+        candidates, targets, taken = map(_inside, (candidates, targets, taken))
+        return self.model.best_value(
+            candidates, targets, budget, bin_weights, taken, _inside(taken_cheap), cheap_cost
+        )
 
     def mean(self, unit: Array) -> Array:
         return np.maximum(self.model.mean(_inside(unit)), self.floor)
@@ -67,8 +105,6 @@ def assemble(members: Sequence[Mapping[str, Array]]) -> TrainedEmulator:
     first = members[0]
     recipe = first["recipe"].item().decode()
     if recipe == "gp":
-        from galcal.methods.emulator.gaussian_process import GaussianProcess
-
         own = {name[3:]: values for name, values in first.items() if name.startswith("gp_")}
         return TrainedEmulator(recipe, GaussianProcess.from_arrays(own), first["floor"])
     return TrainedEmulator(recipe, Ensemble(recipe, members), first["floor"])

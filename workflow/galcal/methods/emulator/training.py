@@ -4,8 +4,10 @@ import numpy as np
 
 from galcal.arrays import Array
 from galcal.errors import InputError
+from galcal.methods.emulator.gaussian_process import fit_gaussian_process
 from galcal.methods.emulator.networks import NETWORKS
 from galcal.methods.emulator.recipes import choose_recipe
+from galcal.methods.emulator.residuals import distance_from_data
 from galcal.methods.runs import Evaluations
 from galcal.methods.settings import EmulatorSettings
 from galcal.problem.objective import Objective
@@ -30,10 +32,10 @@ def train_member(
     recipe = choose_recipe(settings, len(data.unit))
     common = {"recipe": np.array(recipe.encode()), "floor": objective.floor}
     if recipe == "gp":
-        from galcal.methods.emulator.gaussian_process import fit_gaussian_process
-
         process = fit_gaussian_process(data, space, objective, seed=seed)
-        return common | {f"gp_{name}": values for name, values in process.to_arrays().items()}
+        return common | {
+            f"gp_{name}": values for name, values in process.to_arrays(correlations=True).items()
+        }
     if len(data.unit) < FEWEST_NETWORK_RUNS:
         raise InputError(
             f"method.emulator.recipe: {recipe} needs at least {FEWEST_NETWORK_RUNS} finished runs, "
@@ -55,6 +57,7 @@ def train_member(
     mean, errors = NETWORKS[recipe](arrays).predict(stored.unit)
     residuals = (np.maximum(mean, objective.floor) - stored.log_y).astype(np.float32)
     residuals[np.maximum(mean, stored.log_y) <= objective.floor] = np.nan
+    arrays |= {"checked": stored.unit, "distances": distance_from_data(stored.log_y, objective)}
     return common | arrays | {"residuals": residuals, "errors": errors, "shared": np.array(shared)}
 
 

@@ -11,6 +11,7 @@ from galcal.methods.emulator.gp_kernel import (
     warp_slope,
 )
 from galcal.methods.emulator.gp_training import Conditioned, TrainingSet
+from galcal.methods.emulator.residuals import nearness
 from galcal.problem.objective import Objective
 
 DRAWS = 32
@@ -36,6 +37,7 @@ class CompositeImprovement:
         self.noise = model.noise.min(axis=1)
         sizes = np.diff(training.edges)
         self.edges, self.compression = training.edges, training.compression
+        self.centre = training.centre
         # Bin b is column place[b] of group[b], so that all groups multiply in one call.
         self.group = training.group_of_bin
         self.place = np.arange(len(self.group)) - training.edges[self.group]
@@ -43,8 +45,7 @@ class CompositeImprovement:
         self.weights[self.group, :, self.place] = model.weights.T
         # Mixtures of the good runs' leave-one-out errors have the local size and correlation.
         errors = model.weights * np.sqrt(model.left_out_variance)
-        shares = np.exp(-np.argsort(np.argsort(scores)) / (5 + 0.3 * len(scores)))
-        errors *= np.sqrt(shares / shares.sum())[:, None]
+        errors *= np.sqrt(nearness(scores))[:, None]
         half = rng.normal(size=(DRAWS // 2, len(scores))) @ errors
         half *= np.sqrt(np.square(errors).sum(axis=0) / (np.square(half).mean(axis=0) + 1e-30))
         self.draws = np.vstack([half, -half])[:, None]
@@ -54,7 +55,7 @@ class CompositeImprovement:
         """The objective of the mean prediction."""
         k, _ = covariance(self.kernels.features(unit), self.features, self.trends)
         latent = np.minimum((k @ self.weights)[self.group, :, self.place].T, LARGEST_LATENT)
-        return self.objective(self.objective.observed + expand(latent, self.compression))
+        return self.objective(self.centre + expand(latent, self.compression))
 
     def believe(self, point: Array) -> None:
         """Suppose that a pending point has returned its predicted mean."""
@@ -80,7 +81,7 @@ class CompositeImprovement:
         spread = np.sqrt(np.maximum(variance, 1e-12))
         mean = (k @ self.weights)[self.group, :, self.place].T
         latent = np.clip(mean + spread[self.group].T * self.draws, -LARGEST_LATENT, LARGEST_LATENT)
-        log_y = objective.observed + expand(latent, self.compression)
+        log_y = self.centre + expand(latent, self.compression)
         residuals = objective.residuals(log_y)
         softness = SOFTNESS * self.best + 1e-12
         distance = np.sqrt(residuals**2 + (ROUNDING * self.best) ** 2 + 1e-24)

@@ -8,6 +8,7 @@ from scipy.spatial.distance import cdist
 from galcal.arrays import Array
 from galcal.methods.emulator.gp_kernel import warp
 from galcal.methods.emulator.gp_likelihood import KernelFit
+from galcal.methods.emulator.gp_runs import Sample
 from galcal.methods.emulator.gp_training import TrainingSet, condition
 from galcal.methods.optimise import trust_region
 from galcal.methods.optimise.acquisition import CompositeImprovement
@@ -38,7 +39,8 @@ def propose_by_composite(
 ) -> Proposal:
     scores = objective(data.log_y)
     kept = modelled_runs(scores, len(space))
-    training = TrainingSet.from_runs(data, space, objective, COMPRESSION).take(kept)
+    sample = Sample.of(data, space, objective)
+    training = TrainingSet.of(sample, sample.reference, COMPRESSION).take(kept)
     fit = KernelFit(training)
     finished = len(scores) - state.get("finished", 0)
     if "deviates" in state:

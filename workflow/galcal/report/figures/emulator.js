@@ -34,34 +34,54 @@ function cholesky(entry, size) {
   return lower;
 }
 
-function gaussianProcess([gp]) {
-  const expand = (latent) => Math.sinh(latent);
-  const groups = range(gp.trends.length).map((g) => {
-    const warp = (u, i) => Math.log1p(gp.bends[g][i] * u) / Math.log1p(gp.bends[g][i]) - 0.5;
-    const features = (unit) => times(Array.from(unit, warp), gp.matrices[g]);
-    const kernel = (a, b) => {
-      const r = Math.sqrt(5 * Math.abs(dot(a, a) + dot(b, b) - 2 * dot(a, b)));
-      return (1 + r + (r * r) / 3) * Math.exp(-r) + gp.trends[g] * dot(a, b) + 1;
-    };
-    const runs = gp.unit.map(features);
-    const lower = cholesky((i, j) => kernel(runs[i], runs[j]) + (i === j ? gp.noise[g][i] : 0), runs.length);
-    return (unit) => {
-      const z = features(unit), k = runs.map((run) => kernel(z, run)), white = [];
-      lower.forEach((row, i) => white.push((k[i] - dot(row, white, i)) / row[i]));
-      const variance = Math.abs(kernel(z, z) - dot(white, white)) + Math.min(...gp.noise[g]);
-      const bins = range(gp.edges[g + 1] - gp.edges[g]).map((i) => i + gp.edges[g]);
-      return bins.map((bin) => ({ variance, latent: k.reduce((sum, v, i) => sum + v * gp.weights[i][bin], 0) }));
-    };
-  });
+// One kernel of a Gaussian process: unit => the covariance with each run, and the variance that they leave.
+function posterior(gp, g) {
+  const warp = (u, i) => Math.log1p(gp.bends[g][i] * u) / Math.log1p(gp.bends[g][i]) - 0.5;
+  const features = (unit) => times(Array.from(unit, warp), gp.matrices[g]);
+  const kernel = (a, b) => {
+    const r = Math.sqrt(5 * Math.abs(dot(a, a) + dot(b, b) - 2 * dot(a, b)));
+    return (1 + r + (r * r) / 3) * Math.exp(-r) + gp.trends[g] * dot(a, b) + 1;
+  };
+  const runs = gp.unit.map(features);
+  const lower = cholesky((i, j) => kernel(runs[i], runs[j]) + (i === j ? gp.noise[g][i] : 0), runs.length);
   return (unit) => {
-    const bins = groups.flatMap((group) => group(unit)), mean = [], sigma = [];
-    const overall = Math.log(0.1 + bins.reduce((sum, b) => sum + Math.min(3, Math.abs(b.latent)), 0) / bins.length);
-    bins.forEach(({ latent, variance }, bin) => {
+    const z = features(unit), k = runs.map((run) => kernel(z, run)), white = [];
+    lower.forEach((row, i) => white.push((k[i] - dot(row, white, i)) / row[i]));
+    return { k, variance: Math.abs(kernel(z, z) - dot(white, white)), nugget: gp.nuggets[0][g] };
+  };
+}
+
+function gaussianProcess([gp]) {
+  const kernels = range(gp.trends.length).map((g) => posterior(gp, g));
+  const bins = gp.observed.length, views = range(gp.centres.length / bins), groups = gp.edges.length - 1;
+  const average = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
+  return (unit) => {
+    // With cheap runs, a last coordinate of 1 asks for the full model.
+    const at = kernels.map((kernel) => kernel(gp.nuggets.length > 1 ? [...unit, 1] : unit));
+    const columns = range(groups).flatMap((g) =>
+      range(gp.edges[g + 1] - gp.edges[g]).map((i) => {
+        const value = at[g].k.reduce((sum, v, run) => sum + v * gp.weights[run][gp.edges[g] + i], 0);
+        return { ...at[g], value: clip(value, -30, 30) };
+      }),
+    );
+    const blended = range(bins).map((bin) => {
+      const seen = views.map((view) => view * bins + bin).map((c) =>
+        Math.asinh(gp.centres[c] + gp.compressions[c] * Math.sinh(columns[c].value) - gp.observed[bin]));
+      const latent = average(seen), first = columns[bin];
+      const slope = (gp.compressions[bin] * Math.cosh(first.value)) / Math.cosh(seen[0]);
+      const spread = average(seen.map((value) => (value - latent) ** 2));
+      return { latent, variance: gp.amplitudes[bin] * slope ** 2 * (first.variance + first.nugget) + spread };
+    });
+    const overall = Math.log(0.1 + average(blended.map(({ latent }) => Math.min(3, Math.abs(latent)))));
+    const levels = at.slice(groups).map(({ variance, nugget }) => nugget + (variance * nugget) / (variance + nugget));
+    const mean = [], sigma = [];
+    blended.forEach(({ latent, variance }, bin) => {
       const bounded = clip(latent, -3, 3), terms = [1, Math.log(variance), bounded, Math.abs(bounded), overall];
       const error = Math.min(2, Math.exp(dot(terms, gp.error_model[bin]))), middle = Math.min(latent, gp.ceiling[bin]);
-      const logY = (value) => gp.observed[bin] + expand(value);
+      const logY = (value) => gp.observed[bin] + Math.sinh(value);
+      const apart = Math.max(1e-4, (logY(middle + error) - Math.max(gp.floor[bin], logY(middle - error))) / 2);
       mean.push(logY(middle));
-      sigma.push(Math.max(1e-4, (logY(middle + error) - Math.max(gp.floor[bin], logY(middle - error))) / 2));
+      sigma.push(Math.sqrt(levels.reduce((sum, level, i) => sum + level * gp.levels[i][bin] ** 2, apart ** 2)));
     });
     return { mean, sigma };
   };
