@@ -61,7 +61,7 @@ def test_a_median_that_may_be_negative(load):
         float(np.quantile(COLOUR[rows], 0.5, weights=WEIGHT[rows], method="inverted_cdf"))
         for rows in IN_BIN
     ]
-    assert data.linear and predict(data) == pytest.approx(expected, abs=2e-3)
+    assert data.linear and predict(data) == pytest.approx(expected, abs=5e-3)  # 0.1 fine bins
 
 
 def test_a_table_is_named_by_its_content_alone(load):

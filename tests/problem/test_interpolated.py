@@ -68,6 +68,12 @@ def test_data_with_no_redshift_take_the_only_curve_there_is():
         measure({1.0: {"a": flat(1)}, 2.0: {"a": flat(5)}})
 
 
+def test_slices_of_counts_never_share_a_curve():
+    measure = measure_of(data_of(undated=True, name="a_z1-2"), [0.0], None)
+    with pytest.raises(MissingCurve, match="a_z1-2"):
+        measure({0.0: {"a": flat(1)}})
+
+
 def test_imported_curves_are_told_apart_by_name_alone():
     run = {0.0: {"a": flat(1), "a_z4": flat(4), "uv_lf": flat(9)}}
     keys = {"statistic": "uv_lf", "redshift": 4}

@@ -102,6 +102,8 @@ def test_cells_that_could_be_misread_are_no_numbers(text):
         ("K band LF\nM phi err\n" + rows("{} {} {}"), NAMED),
         ("Table 2: 3 bins at z = 0.1\n" + rows("{} {} {}") + "1 sigma errors are given.\n", {}),
         ("M,phi,err\n" + rows("{},{},{}") + "Note: h = 0.7, and 3 bins, all complete\n", {}),
+        ("-23 15e-5 2e-5 no no no no\n-22 25e-4 3e-4 1 1 1 1\n-21 5e-3 4e-4 1 1 1 1", NUMBERED),
+        (rows("{} & ${} \\pm {}$"), {}),
         ("M phi\n" + rows("{} {} ± {}"), {}),
         (rows("{} {} +/- {}"), {}),
         ("M;phi\n" + rows("{};{} ± {}").replace(".", ","), {}),
@@ -175,6 +177,9 @@ def test_what_astropy_writes(tmp_path, kind):
         ("0.5 0\n1 -2.1\n2 -2.3\n3 -2.6\n", {"units": {"y": "log"}}, r"missing: \[0\]"),
         ("1 2\n2 -1\n3 0.5\n4 -99\n", {"compare": "linear"}, r"missing: \[-99\]"),
         (rows("{} {} {}") + "-24 1e-6 -1\n", {}, "line 4: .*zero_error"),
+        ("9 -2\n10 -2.4\n12 -10\n13 -10\n", {"units": {"y": "log"}}, r"missing: \[-10\]"),
+        ("m,phi,m_err\n" + rows("{},{},{}"), {}, "say which columns"),
+        (rows("{} {} {}") + "-20 6e-3 5e-4 is from another survey\n", {}, "line 4: 7 values"),
         (rows("{} {} 0.2"), {}, "not dex or per cent"),
         (rows("{} {} ± {} 7"), {"columns": {"x": 1, "y": 2, "error": 3}}, "its own errors"),
     ],
@@ -183,6 +188,11 @@ def test_what_astropy_writes(tmp_path, kind):
 def test_ambiguous_tables_are_refused(tmp_path, text, keys, message):
     with pytest.raises(InputError, match=message):
         load(tmp_path, text, **keys)
+
+
+def test_a_limit_needs_no_error_after_it(tmp_path):
+    data = load(tmp_path, "M phi err\n-24.25 < 7e-6\n" + rows("{} {} {}"))
+    assert (data.y, data.limit) == ([7e-6, *Y], [1, 0, 0, 0])
 
 
 @pytest.mark.parametrize("header", ["dataset,x,y\n", ""])

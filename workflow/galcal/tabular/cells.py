@@ -55,6 +55,11 @@ def is_number(text: str) -> bool:
     return not is_missing(text) and parse(text) is not None
 
 
+def is_limit(text: str) -> bool:
+    cell = parse(text)
+    return cell is not None and cell.limit != 0
+
+
 def parse(text: str) -> Cell | None:
     """None if it is no number. A missing value is NaN, and a comma marks decimals."""
     if text.isascii() and "_" not in text:

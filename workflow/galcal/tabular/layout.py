@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from galcal.errors import InputError
-from galcal.tabular.cells import is_missing, is_number
+from galcal.tabular.cells import is_limit, is_missing, is_number
 from galcal.tabular.splitting import (
     LATEX,
     SPACE,
@@ -87,9 +87,10 @@ def parse_text(
 def padded(
     path: Path, numbers: Sequence[int], rows: list[list[str]], width: int, separator: str
 ) -> list[list[str]]:
-    """Rows of one width. Only where a mark separates cells may the last ones be left out."""
+    """Rows of one width. The last cells may be left out after a limit, or a separating mark."""
     for number, cells in zip(numbers, rows, strict=True):
-        if any(cells[width:]) or (len(cells) < width and separator in (SPACE, LATEX)):
+        may_be_short = separator not in (SPACE, LATEX) or is_limit(cells[-1])
+        if any(cells[width:]) or (len(cells) < width and not may_be_short):
             advice = "" if _is_data(cells) else " Put # before text, or choose rows with `lines`."
             raise InputError(
                 f"{path}, line {number}: {len(cells)} values where {width} are due.{advice}"
@@ -99,7 +100,8 @@ def padded(
 
 def _usual_width(rows: list[list[str]], separator: str) -> int:
     if separator in (SPACE, LATEX):
-        return Counter(map(len, rows)).most_common(1)[0][0]
+        whole = [row for row in rows if not is_limit(row[-1])]
+        return Counter(map(len, whole or rows)).most_common(1)[0][0]
     return max(len(trimmed(row)) for row in rows)
 
 
@@ -122,6 +124,8 @@ def _is_data(cells: list[str]) -> bool:
     numbers = sum(is_number(cell) or cell.lower() == "nan" for cell in filled)
     if len(cells) < 2 or not numbers:
         return False
+    if len(cells) > 2 and is_number(cells[1]) and (is_number(cells[0]) or is_number(cells[2])):
+        return True
     words = sum(bool(_WORD.fullmatch(word)) for cell in filled for word in cell.split())
     if is_number(cells[0]):
         return words < 2 or 2 * numbers >= len(filled) or (words < 3 and not cells[0].isdigit())

@@ -20,6 +20,7 @@ _COMMENT = re.compile(r'(^"?|[\s,;])#(?!N/A|[A-Z/0]{3,6}[!?]).*|^\s*(%|!|//).*')
 _NO_CELLS = re.compile(r'[\s,;|"]*|```\w*\s*|(?=.*([-=_*~─]{3}|:-|-:))[-=_*~─+:\s,;|"]*')
 _JOINS = re.compile(r"(?<=[\d)}$])\s*(±|\+/-|\\pm|\\times|×|x(?=\s*10\^))\s*(?=[\d.$])")
 _LIMIT_SIGN = re.compile(r"(?<!\S)(\$?[<>≤≥]\$?)\s+(?=[-+$]?\.?\d)")
+_LATEX_ROW = re.compile(r"&.*\\\\|^[-+$\d. ]+&", re.MULTILINE)
 _LATEX_MARKUP = re.compile(
     r"(?<!\\)%.*|\\(hline|tableline|(top|mid|bottom)rule|startdata|enddata)\b"
     r"|\\(cline|cmidrule(\(\w+\))?|noalign|end)\{.{0,80}?\}+|\\begin\{.*|(?<=\\\\)\s*\[.{0,80}?\]"
@@ -46,7 +47,7 @@ def without_markup(lines: Iterable[Line]) -> list[Line]:
 def find_separator(lines: Sequence[Line]) -> str:
     """The one that gives the most numbers, and then the fewest other cells."""
     sample = [text for _, text in (*lines[:_SAMPLE], *lines[_SAMPLE:][-_SAMPLE:])]
-    if any(LATEX in text and re.search(r"\\\\|\\begin", "".join(sample)) for text in sample):
+    if _LATEX_ROW.search("\n".join(sample)):
         return LATEX
 
     def score(separator: str) -> tuple[int, int]:

@@ -21,7 +21,7 @@ _NAMES = {
     "x_high": re.compile(rf"x_?(?:{_UP})"),
 }
 _LIKE_ERROR = re.compile(
-    rf"err|sig|unc|std|(^|_)(e|sd|se|delta|{_DOWN}|{_UP}|p?16|p?84)(_|$)|^d?y."
+    rf"err|sig|unc|std|(^|_)(e|sd|se|delta|{_DOWN}|{_UP}|p?16|p?84)(_|$)|^[de]?y."
 )
 _LIKE_LIMIT = re.compile(r"lim|^(is_)?ul$|^l_y$")
 _EDGES = re.compile(rf"(.*?)_?(?:{_DOWN}|left|start|1) \1_?(?:{_UP}|right|end|2)")
@@ -45,7 +45,8 @@ def obvious_columns(table: TextTable, spoken_for: set[int]) -> tuple[Columns, bo
         names, places = names[1:], places[1:]
     edged = len(names) > 2 and _EDGES.fullmatch(" ".join(names[:2]))
     keys = ["x_low", "x_high", "y", "error"] if edged else ["x", "y", "error"]
-    is_error = len(names) == len(keys) and re.search(r"err|sig|^[?2]$|^e_", names[-1])
+    is_error = len(names) == len(keys) and bool(re.search(r"err|sig|^[?2]$|^e_", names[-1]))
+    is_error = is_error and not (table.header and _is_about(names[-1], names[0]))
     if (is_error or len(names) == len(keys) - 1) and (edged or not _has_edges(table, places)):
         return Columns.model_validate(dict(zip(keys, places, strict=False))), False
     found_names = ", ".join(table.header) if table.header else f"{table.width} unnamed ones"
@@ -78,13 +79,20 @@ def _refuse_unused(table: TextTable, found: dict[str, str], spoken_for: set[int]
     used = {table.position(name) for name in found.values()} | spoken_for
     has_errors = any(key.startswith("error") for key in found)
     for position, name in enumerate(table.header or ()):
-        is_error = not has_errors and _LIKE_ERROR.search(plain_name(name))
+        is_of_y = not _is_about(plain_name(name), "x")
+        is_error = not has_errors and is_of_y and _LIKE_ERROR.search(plain_name(name))
         if position not in used and (is_error or _LIKE_LIMIT.search(plain_name(name))):
             role = "error" if is_error else "upper_limit"
             raise InputError(
                 f"{table.path}: the column '{name}' would go unused. Say which columns to use, "
                 f"as in `columns: {{x: x, y: y, {role}: {name}}}`."
             )
+
+
+def _is_about(name: str, other: str) -> bool:
+    """Whether a name such as xerr or e_mass is that of the other column's error."""
+    other = re.escape(other)
+    return re.fullmatch(rf"{other}_?(e|err.*|sig.*|unc.*)|(e|err|sigma)_{other}", name) is not None
 
 
 def _has_edges(table: TextTable, places: list[int]) -> bool:

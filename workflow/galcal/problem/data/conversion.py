@@ -37,6 +37,8 @@ def converted(
     if dataset.error_dex:
         factors = 10 ** (dataset.error_dex * np.array([[0], [-1], [1]]))
         values = values[0] * factors ** np.sign(values[0])
+    if not blank.linear:
+        values[1:2] = np.maximum(values[1:2], 0)
     bare = rows.bare[order] & (not dataset.error_dex and not dataset.covariance)
     bins = None if edges is None else edges[:, order]
     _check_points(table, order, x[order], bins, values, bare, blank)

@@ -11,11 +11,15 @@ from galcal.problem.data.dataset import Column, Columns, Dataset
 from galcal.tabular import TextTable
 from galcal.tabular.cells import NOT_MEASURED, is_missing
 
-_NINES = re.compile(r"9{2,}(\.9+)?|9\.9{2,}")
+_NINES = re.compile(r"9+(\.9+)?")
 _SIDES = {"upper_limit": 1, "lower_limit": -1}
 _SIGNS = {"<": 1, "<=": 1, "≤": 1, ">": -1, ">=": -1, "≥": -1}
 _TRUE, _FALSE = {"1", "1.0", "true", "t", "yes", "y"}, {"0", "0.0", "false", "f", "no", "n", "="}
-_FEWEST_FOR_A_PATTERN = 3
+_FEWEST_FOR_A_PATTERN = 2
+_BRACKETED_SHARE = {"log": 0.75, "linear": 1.0}
+"""Of rows whose errors bracket y, which betrays bounds. Wide linear bars often do so by chance."""
+_APART = 1.01
+"""A mark lies further than this from any real value: over a dex, for log y."""
 _ABSURD_ERROR = 20
 """Errors this many times y, in most rows, are in another unit than y."""
 
@@ -81,7 +85,7 @@ def _errors(table: TextTable, column: Column) -> Array:
 
 def _lengths(errors: Array, measured: Array) -> Array:
     """A column may be signed throughout. A negative among positive errors, as -1, marks none."""
-    is_mark = (errors < 0) & (errors[measured] > 0).any()
+    is_mark = (errors < 0) & np.isfinite(errors) & (errors[measured] > 0).any()
     return np.where(is_mark, np.nan, np.abs(errors))
 
 
@@ -108,24 +112,26 @@ def _padding(
         return padding | np.isin(y, stated) | (np.isnan(y) & ("blank" in dataset.missing))
     nines = np.array([bool(_NINES.fullmatch(f"{abs(value):.10g}")) for value in y])
     if is_log:
-        padding |= (np.abs(y) >= 99) & (nines | (y < 0)) | (y == 0) & (error == 0) & (
-            error > 0
-        ).any()
+        padding |= (np.abs(y) >= 99) & (nines | (y < 0))
+        padding |= (y == 0) & (error == 0) & (error > 0).any()
     elif not linear:
         padding |= nines & (y <= -99)
-    marks = (nines & (y < 0)) | ((y == 0) & is_log) | (nines & (y >= 99))
-    others = np.sort(y[np.isfinite(y) & ~padding & ~marks])
-    for row in np.flatnonzero(marks & ~padding & ~(error > 0)) if len(others) > 2 else ():
-        away = np.abs(others - y[row]).min()
-        if away > max(2 * np.diff(others).max(), 1) and (
-            is_log or y[row] < 0 or np.sum(y == y[row]) > 1
-        ):
-            raise table.complaint(
-                row,
-                columns.y,
-                f"looks like padding. Say `missing: [{y[row]:g}]` if it is, or `missing: []`",
-            )
+    _, which, counts = np.unique(y, return_inverse=True, return_counts=True)
+    repeated = counts[which] > 1
+    marks = nines & ((y < 0) | repeated & (y >= 99))
+    if is_log:
+        marks |= (y == 0) | repeated & (y == np.round(y))
+    _refuse_outlying(table, columns.y, np.where(padding, np.nan, y), marks & ~(error > 0))
     return padding
+
+
+def _refuse_outlying(table: TextTable, column: Column, y: Array, marks: Array) -> None:
+    """Refuse a round value that lies much further from the others than they do from each other."""
+    others = np.sort(y[np.isfinite(y) & ~marks])
+    for row in np.flatnonzero(marks & np.isfinite(y)) if len(others) > 1 else ():
+        if np.abs(others - y[row]).min() >= max(2 * np.median(np.diff(others)), _APART):
+            advice = f"Say `missing: [{y[row]:g}]` if it is, or `missing: []`"
+            raise table.complaint(row, column, f"looks like padding. {advice}")
 
 
 def _check_bounds(table: TextTable, y: Array, down: Array, up: Array) -> None:
@@ -143,9 +149,10 @@ def _check_offsets(
     y, down, up = y[whole], down[whole], up[whole]
     if len(y) < _FEWEST_FOR_A_PATTERN:
         return
-    if np.all((np.minimum(down, up) <= y) & (y <= np.maximum(down, up))) and np.any(down != up):
+    between = (np.minimum(down, up) <= y) & (y <= np.maximum(down, up)) & (down != up)
+    if between.mean() >= _BRACKETED_SHARE[dataset.units.y]:
         raise InputError(
-            f"{table.path}: y lies between its two errors in every row, as between the ends of a "
+            f"{table.path}: y lies between its two errors in most rows, as between the ends of a "
             "bar. Declare `units: {errors: bounds}`, or `errors: offsets` if they are lengths."
         )
     is_plain = dataset.units.y == "linear" and not linear and (y > 0).all()

@@ -104,7 +104,8 @@ def curve_measure(data: Observation, snapshots: Sequence[float]) -> Interpolated
     """Curves are never interpolated in redshift: the data's own must be a snapshot."""
     names = [data.name, data.entry, data.statistic or ""]
     if data.undated:
-        return Interpolated(data, names, snapshots)
+        is_slice = data.name not in ("", data.entry)  # Only its name tells it from the others.
+        return Interpolated(data, names[:1] if is_slice else names, snapshots)
     nearest = min(snapshots, key=lambda z: abs(z - data.redshift))
     reach = float(tolerance(data.redshift))
     if data.z_range and data.at_one_redshift:
@@ -120,8 +121,6 @@ def curve_measure(data: Observation, snapshots: Sequence[float]) -> Interpolated
 
 def imported_measure(data: Observation) -> Interpolated:
     """Imported curves have no redshift, so only a name can say that one is the data's own."""
-    names = [
-        data.name or data.entry,
-        data.statistic if data.statistic and not data.redshift else "",
-    ]
-    return Interpolated(data, names, [0.0])
+    name = data.name or data.entry
+    is_local = name == data.entry and not data.redshift
+    return Interpolated(data, [name, data.statistic or ""] if is_local else [name], [0.0])
