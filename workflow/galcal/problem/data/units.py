@@ -56,7 +56,8 @@ def check_stated_h(preamble: str, units: Units, statistic: Statistic | None) -> 
     if powers and statistic.x.h_power not in powers:
         raise InputError(
             f"the table speaks of masses in h^-{max(powers)} Msun, and galcal holds "
-            f"{statistic.x.unit}. State the power of its x: `units: {{x_h_power: -{max(powers)}}}`, "
+            f"{statistic.x.unit}. State the power of its x: "
+            f"`units: {{x_h_power: -{max(powers)}}}`, "
             f"or -{statistic.x.h_power} if it is in galcal's unit."
         )
 
