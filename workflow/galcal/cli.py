@@ -4,13 +4,14 @@ import argparse
 import sys
 
 from galcal import __version__
-from galcal.commands import check, import_runs, init, retry, skip, status
+from galcal.commands import check, import_runs, init, retry, run, skip, status
 from galcal.errors import InputError, NodeFault, disk_faults
 
 COMMANDS = {
     "init": init,
     "check": check,
     "status": status,
+    "run": run,
     "retry": retry,
     "skip": skip,
     "import": import_runs,

@@ -1,12 +1,13 @@
 """The numbered snapshots of a model that can give output only at those."""
 
+import warnings
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
-from galcal.errors import InputError, located
-from galcal.tabular import read_table
+from galcal.errors import InputError
 
 TOLERANCE = 1e-3
 """Between a study's redshift and the model's: papers and file names give three decimals."""
@@ -18,18 +19,16 @@ def read_snapshots(given: Mapping[int, float] | Path | None) -> dict[int, float]
         return dict(given or {})
     if not given.exists():
         return {}
-    with located("simulator.redshift_list"):
-        table = read_table(given)
-        first = table.numbers(1)
-        if table.width == 1 and (first > 0).all() and (np.diff(first) > 0).all():
-            if first[-1] < 1 + TOLERANCE:
-                return dict(enumerate(np.round(np.maximum(1 / first - 1, 0), 6).tolist()))
-        elif table.width > 1 and (first % 1 == 0).all() and (table.numbers(2) > -TOLERANCE).all():
-            redshifts = np.maximum(table.numbers(2), 0)
-            return dict(zip(first.astype(int).tolist(), redshifts.tolist(), strict=True))
-        raise InputError(
-            f"{given} must hold snapshot numbers and redshifts, or rising expansion factors alone."
-        )
+    with suppress(ValueError, IndexError), warnings.catch_warnings(action="ignore"):
+        first, *others = np.loadtxt(given, ndmin=2, unpack=True)
+        if others and (first % 1 == 0).all() and (others[0] > -TOLERANCE).all():
+            return dict(zip(map(int, first), np.maximum(others[0], 0).tolist(), strict=True))
+        if not others and (np.diff([0, *first, 1 + TOLERANCE]) > 0).all() and first[0]:
+            return dict(enumerate(np.round(np.maximum(1 / first - 1, 0), 6).tolist()))
+    raise InputError(
+        f"simulator.redshift_list: {given} must hold snapshot numbers and redshifts, separated by "
+        "spaces, or rising expansion factors alone."
+    )
 
 
 def nearest_number(listed: Mapping[int, float], redshift: float) -> int:

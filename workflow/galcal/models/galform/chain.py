@@ -115,9 +115,12 @@ class Chain:
         except (ModelKilled, ModelTimeout):
             raise
         except ModelFailure as failure:
-            with self.request.log.open("a", encoding="utf-8") as log:
-                print(f"galcal: {failure} Asking for fewer properties.", file=log)
+            self._note(f"{failure} Asking for fewer properties.")
             return None
+
+    def _note(self, text: str) -> None:
+        with self.request.log.open("a", encoding="utf-8") as log:
+            print(f"galcal: {text}", file=log)
 
     def luminosity_functions(self, redshift: float) -> Path:
         """Have GALFORM write its own table, `gal.lf`."""
@@ -161,7 +164,9 @@ class Chain:
             {"emlines": True, "nline": len(lines), "lines": [*lines]},
         ]
         if not is_universal(self.base, self.values):
-            layers.append(self.imf.keys(self._number("imf_slope"), self.runner.run))
+            layers.append(self.imf.keys(slope := self._number("imf_slope"), self.runner.run))
+            if (row := self.imf.slope_run(slope)) != slope:
+                self._note(f"imf_slope {slope:g} runs as {row:g}, the nearest row of imf_table.")
         layers += [file_keys(self.values), {"ISEED": self.seed}]
         latest = {key.lower(): (key, value) for layer in layers for key, value in layer.items()}
         return dict(latest.values())
