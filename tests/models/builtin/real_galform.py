@@ -13,6 +13,8 @@ from tests.shared_files import shared
 LACEY16 = {"alphahot": 3.2, "alpha_reheat": 0.64}
 # Galaxies with a greater central optical depth are over-represented in the P-Millennium sample.
 DUSTY = 0.5
+# log10 of Msun/h. In heavier haloes, most of the model's central galaxies have no disc.
+HALO_RANGES = [(10.25, 11.25), (11.25, 11.75), (11.75, 12.5), (12.5, 13.25)]
 
 
 def galaxies_today(simulator, **changes):

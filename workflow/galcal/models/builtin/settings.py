@@ -12,7 +12,7 @@ class BuiltinSettings(Settings):
     resolution: Literal["low", "default", "high"] = Field(
         "default",
         description="`high` has four times the trees, half the time step and half the mass "
-        "resolution. `low` is too noisy for science and is meant for tests.",
+        "resolution. `low` is too noisy to use alone, and serves as the `cheap` model.",
     )
     seed: int = Field(1, ge=0, description="Seed of the merger trees, spins and orbits.")
     disc_imf: Literal["kennicutt", "chabrier"] = Field(

@@ -40,7 +40,7 @@ class BuiltinSimulator(Simulator):
     def __init__(self, settings: BuiltinSettings, cache: Path) -> None:
         self.settings = settings
         self.cache = cache
-        self._forests: dict[tuple[float, int], Forest] = {}
+        self._forests: dict[float, Forest] = {}
 
     def identity(self) -> dict[str, Any]:
         return self.settings.model_dump() | {
@@ -154,14 +154,16 @@ class BuiltinSimulator(Simulator):
         return catalogues
 
     def forest(self, redshift: float, subvolume: int = 0) -> "Forest":
-        """The trees of a snapshot, built if need be and then kept in memory."""
+        """The trees of a snapshot, built if need be. Those of subvolume 0 stay in memory."""
         from galcal.models.builtin.forest import read_forest
 
-        key = redshift, subvolume
-        if key not in self._forests:
-            self.prepare([redshift], subvolume)
-            self._forests[key] = read_forest(self._path(*key))
-        return self._forests[key]
+        if subvolume == 0 and redshift in self._forests:
+            return self._forests[redshift]
+        self.prepare([redshift], subvolume)
+        forest = read_forest(self._path(redshift, subvolume))
+        if subvolume == 0:
+            self._forests[redshift] = forest
+        return forest
 
     def _path(self, redshift: float, subvolume: int) -> Path:
         trees = [self.settings.resolution, self.tree_seed(subvolume), float(redshift)]
