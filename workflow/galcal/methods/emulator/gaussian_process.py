@@ -10,7 +10,7 @@ import numpy as np
 from galcal.arrays import Array
 from galcal.methods.emulator.base import Emulator
 from galcal.methods.emulator.fields import draw_fields
-from galcal.methods.emulator.gp_errors import error_terms, latent_error
+from galcal.methods.emulator.gp_errors import error_terms, latent_error, level_variance
 from galcal.methods.emulator.gp_kernel import CHEAP, FULL, at_fidelity, blend, expand
 from galcal.methods.emulator.gp_posterior import Posterior
 from galcal.methods.emulator.informative import Belief, greedy_choice
@@ -81,12 +81,12 @@ class GaussianProcess(Emulator):
         return self._log_y(blend(columns, self.centres, self.compressions, self.observed)[0])
 
     def split(self, unit: Array) -> tuple[Array, Array, Array]:
-        mean, own, noise, level_variances = self.parts(unit)
+        mean, own, noise, level_variances = self._parts(unit)
         squares = np.square(self.levels)
         noise += self.nuggets[0, self._level_kernels] @ squares
         return mean, np.sqrt(own + level_variances @ squares), np.sqrt(noise)
 
-    def parts(self, unit: Array) -> tuple[Array, Array, Array, Array]:
+    def _parts(self, unit: Array) -> tuple[Array, Array, Array, Array]:
         """The mean; the own and noise variances in dex^2, without what a data set's bins share;
         and the variance of each level in units of its kernel."""
         columns, variances = self._columns(unit, with_variance=True)
@@ -99,13 +99,12 @@ class GaussianProcess(Emulator):
         high, low = self.observed + expand(middle + error, 1), self._log_y(middle - error)
         variance = np.maximum((high - low) / 2, SMALLEST_ERROR) ** 2
         share = own / total
-        # Far from the runs the other kernels hold the level's error, but for one run's noise.
         level, nugget = variances[:, self._level_kernels], self.nuggets[0, self._level_kernels]
-        level_variances = level * nugget / (level + nugget)
+        level_variances = level_variance(level, nugget)
         return self._log_y(middle), variance * share, variance * (1 - share), level_variances
 
     def error_fields(self, unit: Array, count: int, rng: np.random.Generator) -> Array:
-        _, own, _, level_variances = self.parts(unit)
+        _, own, _, level_variances = self._parts(unit)
         points = self._at(unit, FULL)
 
         def correlation(g: int) -> Array:
@@ -207,7 +206,7 @@ class GaussianProcess(Emulator):
         self, points: Array, cheap: Array, targets: Array, bin_weights: Array
     ) -> list[Belief]:
         """One for each kernel that gives an error, weighted by the dex^2 that it stands for."""
-        _, own, _, level_variances = self.parts(targets)
+        _, own, _, level_variances = self._parts(targets)
         variances = self._columns(targets, with_variance=True)[1]
         at_stake = np.zeros_like(variances)
         np.add.at(at_stake.T, self._kernel_of_bin, (own * bin_weights).T)

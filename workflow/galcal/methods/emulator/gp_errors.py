@@ -37,6 +37,14 @@ def latent_error(coefficients: Array, terms: list[Array]) -> Array:
     return np.minimum(np.exp(log_error), LARGEST_ERROR)
 
 
+def level_variance(variance: Array, nugget: Array) -> Array:
+    """What a data set's shared noise adds to the own error, from its process's `variance`.
+
+    Far from the runs the bins' kernels already hold the level's error, but for one run's noise.
+    """
+    return variance * nugget / (variance + nugget)
+
+
 def fit_error_model(terms: list[Array], errors: Array, weights: Array) -> Array:
     """Coefficients (bins, terms) for `errors` (runs, bins), each worth `weights` of one."""
     design = np.stack(np.broadcast_arrays(*terms), axis=-1).swapaxes(0, 1)

@@ -7,12 +7,17 @@ import numpy as np
 from galcal.arrays import Array
 from galcal.methods.emulator.gaussian_process import GaussianProcess
 from galcal.methods.emulator.gp_cheap import explained_share
-from galcal.methods.emulator.gp_errors import error_terms, fit_error_model, latent_error
+from galcal.methods.emulator.gp_errors import (
+    error_terms,
+    fit_error_model,
+    latent_error,
+    level_variance,
+)
 from galcal.methods.emulator.gp_kernel import blend, expand_slope
 from galcal.methods.emulator.gp_levels import find_levels
 from galcal.methods.emulator.gp_runs import Sample
 from galcal.methods.emulator.gp_views import fit_views, flattery
-from galcal.methods.emulator.residuals import bin_correlation, joint_correlation
+from galcal.methods.emulator.residuals import NEAR_SHARE, bin_correlation, joint_correlation
 from galcal.methods.runs import Evaluations
 from galcal.problem.objective import Objective
 from galcal.problem.space import Space
@@ -82,7 +87,7 @@ class Fit:
         matrices = [fitted.kernels.matrices[rows] for fitted, rows in parts]
         features = max(matrix.shape[2] for matrix in matrices)
         padded = [np.pad(m, [(0, 0), (0, 0), (0, features - m.shape[2])]) for m in matrices]
-        process = GaussianProcess(
+        return GaussianProcess(
             unit=sample.unit,
             edges=np.cumsum([0, *np.concatenate([np.diff(v.training.edges) for v in views])]),
             bends=np.concatenate([fitted.kernels.bends[rows] for fitted, rows in parts]),
@@ -99,26 +104,24 @@ class Fit:
             floor=self.floor,
             ceiling=np.maximum(sample.latent.max(axis=0), 0) + HEADROOM,
             error_model=self.error_model,
-            correlations=np.empty(0),
+            correlations=self._correlations(),
             cheap_gain=np.full(1, np.nan),
         )
-        return replace(process, correlations=self._correlations(process))
 
-    def _correlations(self, process: GaussianProcess) -> Array:
+    def _correlations(self) -> Array:
         """Runs whose misses are mostly the emulator's own say most about its correlation."""
-        near, share = self.sample.near, self.own_share.mean(axis=1)
+        near, levels, share = self.sample.near, self.levels, self.own_share
         scores = np.where(self.informative, self.misses / self.errors, np.nan)
-        own, noise = (bin_correlation(scores, near * part) for part in (share, 1 - share))
-        best = self.sample.unit[np.argsort(-near)[: 1 + len(near) // 4]]
-        _, *variances, level = process.parts(best[:, :-1] if process.uses_cheap else best)
-        own_variance, noise_variance = np.median(variances, axis=1)
-        shared = self.levels.nuggets[0] if self.levels else np.empty(0)
-        return np.array(
-            [
-                joint_correlation(
-                    own, own_variance, process.levels.T * np.sqrt(np.median(level, axis=0))
-                ),
-                joint_correlation(noise, noise_variance, process.levels.T * np.sqrt(shared)),
-                own,
-            ]
-        )
+        own, noise = (bin_correlation(scores, near * p.mean(axis=1)) for p in (share, 1 - share))
+        if not levels:
+            return np.array([own, noise, own])
+        best = np.argsort(-near)[: 1 + int(NEAR_SHARE * len(near))]
+        variance = np.square(self.errors * expand_slope(self.left_out, 1))
+        parts = [
+            (own, share, level_variance(levels.variance[best], levels.nuggets[0])),
+            (noise, 1 - share, np.tile(levels.nuggets[0], (len(best), 1))),
+        ]
+        joint = [
+            joint_correlation(c, (p * variance)[best], levels.loadings, v) for c, p, v in parts
+        ]
+        return np.array([*joint, own])

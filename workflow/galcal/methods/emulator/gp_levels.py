@@ -41,6 +41,8 @@ class Levels:
     """As `View.nuggets`, of the kept groups."""
     misses: Array
     """Of the level of each full run when it is left out: (runs, bins)."""
+    variance: Array
+    """The kernels' variance of those levels: (runs, kept)."""
     cleaned: Sample
 
 
@@ -83,6 +85,7 @@ def find_levels(sample: Sample, rng: np.random.Generator) -> Levels | None:
         loadings=factor * np.sqrt(fitted.amplitudes[kept, None]) * members,
         nuggets=nuggets[:, kept],
         misses=factor * ((view.left_out - fitted.latent[full])[:, kept] * filled[full]) @ members,
+        variance=view.variance[:, kept],
         cleaned=replace(sample, log_y=cleaned),
     )
 

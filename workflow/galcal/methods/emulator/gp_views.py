@@ -27,11 +27,12 @@ class Style(NamedTuple):
 
 
 STYLES = (
-    Style(7, 4, 0.8, True),
-    Style(14, 2, 1.2, False),
-    Style(4, 0, 0.5, True),
-    Style(3, 3, 1.0, True),
+    Style(group_bins=7, directions=4, compression=0.8, from_top=True),
+    Style(group_bins=4, directions=4, compression=1.0, from_top=False),
+    Style(group_bins=14, directions=4, compression=0.5, from_top=True),
+    Style(group_bins=3, directions=2, compression=0.7, from_top=True),
 )
+"""The first does best alone. The others differ from it as much as they can and still do well."""
 RELEVANCE = Prior(0.0, 1.2, 0.7)
 """Wider than the optimiser's, since a design has runs enough to tell which parameters are idle."""
 MOST_WORK = 2500

@@ -67,10 +67,16 @@ def bin_correlation(scores: Array, weights: Array) -> Array:
     return _shrunk(rows.T @ rows, SHRINKAGES[loss.argmin()])
 
 
-def joint_correlation(correlation: Array, variances: Array, shared: Array) -> Array:
-    """Of an error with these `variances`, plus the modes `shared` (bins, modes) in dex."""
-    spread = np.sqrt(variances)
-    return _shrunk(correlation * spread * spread[:, None] + shared @ shared.T, SHRINKAGES[0])
+def joint_correlation(correlation: Array, variances: Array, modes: Array, powers: Array) -> Array:
+    """The mean over points of the correlation of a sum of errors.
+
+    One has this `correlation` and `variances` (points, bins). The others are the `modes`
+    (modes, bins), each times a random number of variance `powers` (points, modes).
+    """
+    scale = 1 / np.sqrt(variances + powers @ modes**2 + 1e-300)
+    apart = np.sqrt(variances) * scale
+    shared = (np.sqrt(powers)[..., None] * modes * scale[:, None]).reshape(-1, len(correlation))
+    return _shrunk(correlation * (apart.T @ apart) + shared.T @ shared, SHRINKAGES[0])
 
 
 def _shrunk(covariance: Array, shrinkage: float) -> Array:

@@ -15,9 +15,11 @@ from galcal.methods.emulator.residuals import nearness
 from galcal.problem.objective import Objective
 
 DRAWS = 32
+"""Of whole curves, in opposite pairs. They are fixed, so few suffice to rank points."""
 SOFTNESS, ROUNDING = 0.02, 0.05
 """Widths of the smoothed max(gain, 0) and |residual|, as fractions of the best objective."""
 LARGEST_LATENT = 4.0
+"""About 14 dex from the data: a wilder draw would only overflow."""
 
 
 class CompositeImprovement:

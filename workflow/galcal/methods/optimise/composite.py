@@ -21,7 +21,14 @@ COMPRESSION = 0.5
 """In dex. Tighter than the emulator's, since only runs near the observations matter here."""
 REFIT_GROWTH = 1.04
 """The kernels are refined whenever the runs have grown by this factor."""
-FIRST_STEPS, REFIT_STEPS = 20, 8
+FIRST_STEPS, REFIT_STEPS, MOST_REFIT_FACTOR = 20, 8, 3
+"""Of the kernels' fit. A refit starts from the last, and takes REFIT_STEPS times the root of the
+number of new runs, up to MOST_REFIT_FACTOR times."""
+START = 0.1
+"""The spread of the first deviates: the few first runs hardly move them from the prior."""
+FEWEST_LATEST, LATEST_PER_PARAMETER = 14, 2
+"""The latest runs that are modelled, beside twice as many of the best: in all, several for each
+slope, and few enough for a round to take a fraction of a second."""
 SPACING = 0.1
 """The least distance between the points of a batch, as a fraction of the radius."""
 MOST_BELIEVED = 200
@@ -49,11 +56,11 @@ def propose_by_composite(
         radius = trust_region.next_radius(state["radius"], scores, finished, failed)
         scouting = trust_region.scouting_share(scores, len(space))
     else:
-        deviates = fit.improve(0.1 * rng.normal(size=fit.shape), training.latent, FIRST_STEPS)
+        deviates = fit.improve(START * rng.normal(size=fit.shape), training.latent, FIRST_STEPS)
         fitted_at, radius, scouting = 0, trust_region.FIRST_RADIUS, 0.0
     model = condition(fit.kernels(deviates), training)
     if len(scores) >= REFIT_GROWTH * fitted_at:
-        steps = round(REFIT_STEPS * np.sqrt(np.clip(finished, 1, 9)))
+        steps = round(REFIT_STEPS * min(np.sqrt(max(finished, 1)), MOST_REFIT_FACTOR))
         deviates, fitted_at = fit.improve(deviates, model.latent, steps), len(scores)
         model = condition(fit.kernels(deviates), training)
     acquisition = CompositeImprovement(model, training, objective, scores[kept], rng)
@@ -92,6 +99,6 @@ def propose_by_composite(
 
 def modelled_runs(scores: Array, dimensions: int) -> Array:
     """Indices of the best runs, and of the latest others, whose lessons would else be repeated."""
-    third = 14 + 2 * dimensions
+    third = FEWEST_LATEST + LATEST_PER_PARAMETER * dimensions
     best = np.argsort(scores, kind="stable")[: 2 * third]
     return np.union1d(best, np.setdiff1d(np.arange(len(scores)), best)[-third:])

@@ -9,13 +9,27 @@ from galcal.arrays import Array
 from galcal.methods.emulator.gp_kernel import unwarp, warp_slope
 
 FIRST_RADIUS, SMALLEST_RADIUS, LARGEST_RADIUS = 0.2, 0.03, 0.35
-"""Half-widths of a box, where a parameter's whole range is one."""
+"""Half-widths of a box, where a parameter's whole range is one. The smallest is about as
+fine as the processes resolve; the largest still keeps the search out of the corners."""
 GROWTH, SHRINKAGE = 1.3, 0.88
+"""One gain makes up for two runs without, so a box holds its size while a third of runs gain."""
 SIGNIFICANT_GAIN = 0.01
-"""A fraction of the best objective."""
+"""A fraction of the best objective. Less is within the noise of most models."""
 BASIN_WIDTH = 0.25
 """Runs whose parameters differ by more than about this, in the mean square, are in two basins."""
-BOXES, CLIMBING_STEPS = 4, 25
+BASIN_WIDTH_FACTORS = (0.6, 1.4)
+"""The width is drawn afresh each time, so that the same few runs do not always lead."""
+BOXES, LEADERS = 4, 3
+"""Two boxes lie on the best run and the others on any of the LEADERS best, lest it be a fluke."""
+MOST_SCOUTING, SCOUTING_DELAY = 0.5, 0.3
+"""The best basin keeps half of the points, and all of them until SCOUTING_DELAY runs for each
+parameter have passed without a gain."""
+START_SCATTERS = (0.05, 0.6)
+"""Of the climbs' starts, as fractions of the radius: from polishing a run to crossing its box."""
+FIRST_STEP = 1 / 3
+"""Of a climb, as a fraction of the radius. L-BFGS-B would else leap to a corner of the box."""
+CLIMBING_STEPS = 25
+"""The merit is only an estimate, so its summit need not be found exactly."""
 
 
 def runs_without_gain(scores: Array) -> int:
@@ -33,17 +47,18 @@ def next_radius(radius: float, scores: Array, finished: int, failed: int) -> flo
 
 def scouting_share(scores: Array, dimensions: int) -> float:
     """The share of points to spend in other basins: none while gaining, half once stalled."""
-    return 0.5 * float(np.clip(runs_without_gain(scores) / dimensions - 0.3, 0, 1))
+    stalled = runs_without_gain(scores) / dimensions - SCOUTING_DELAY
+    return MOST_SCOUTING * float(np.clip(stalled, 0, 1))
 
 
 def best_runs(ranked: Array, rng: np.random.Generator) -> Array:
     """Centres for boxes, from warped runs that are `ranked` best first."""
-    return ranked[[0, 0, *rng.integers(3, size=BOXES - 2)]]
+    return ranked[[0, 0, *rng.integers(LEADERS, size=BOXES - 2)]]
 
 
 def other_basins(ranked: Array, rng: np.random.Generator) -> Array:
     """The best runs that are far from the best of all, and from each other."""
-    apart = BASIN_WIDTH * rng.uniform(0.6, 1.4)
+    apart = BASIN_WIDTH * rng.uniform(*BASIN_WIDTH_FACTORS)
     free, leaders = np.ones(len(ranked), dtype=bool), list[Array]()
     while free.any() and len(leaders) <= BOXES:
         leaders.append(ranked[free.argmax()])
@@ -60,10 +75,10 @@ def climb(
 ) -> Array:
     """Candidates in the unit cube: a random point in each box, and the summit above it."""
     low, high = np.maximum(centres - radius, -0.5), np.minimum(centres + radius, 0.5)
-    scatter = radius * np.geomspace(0.05, 0.6, len(centres))[:, None]
+    scatter = radius * np.geomspace(*START_SCATTERS, len(centres))[:, None]
     starts = np.clip(centres + scatter * rng.normal(size=centres.shape), low, high)
-    # The first step of L-BFGS-B has unit length, so measure in fractions of the box.
-    step = radius / 3
+    # The first step of L-BFGS-B has unit length.
+    step = FIRST_STEP * radius
 
     def loss(flat: Array) -> tuple[float, Array]:
         unit = unwarp(step * flat.reshape(starts.shape), bends)
