@@ -143,3 +143,13 @@ def test_results_never_go_where_the_inputs_or_the_users_files_are(desk):
     with pytest.raises(InputError, match="holds the study's own"):
         desk.open()
     assert mine.read_text() == "mine" and not desk.calls()
+
+
+def test_one_curve_never_serves_two_redshifts(desk):
+    desk.write("model.py", (desk.folder / "model.py").read_text().replace('f"lf,', 'f"k_lf,'))
+    entry = {"file": "lf.csv", "statistic": "k_lf"}
+    desk.study["datasets"] = {"near": entry, "also_near": entry}
+    assert desk.run() == 8
+    desk.study["datasets"] = {"near": entry, "far": entry | {"redshift": 2}}
+    with pytest.raises(InputError, match="no data set 'far'"):
+        desk.run()

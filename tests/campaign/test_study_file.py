@@ -22,6 +22,9 @@ datasets:
   k_lf: {file: driver2012_lf_k}
 """
 DNDZ = "  halpha_dndz: {file: pozzetti2016_halpha_dndz%s}\n"
+MIXED = """statistics: {dusty: {kind: histogram, x: stellar_mass, where: {l870: [1e30, null]}}}
+comparisons: {dusty: {file: baldry2012_smf, x_range: [8, 11], statistic: dusty}}
+"""
 BOMB = "a: &a [1, 1]\n" + "".join(
     f"{b}: &{b} [{f'*{a}, ' * 9}]\n" for a, b in zip("abcdefg", "bcdefgh", strict=True)
 )
@@ -108,6 +111,8 @@ def test_equal_bounds_hold_a_parameter_fixed(tmp_path):
         (STUDY + f"variants: {{a: {{parameters: {dict.fromkeys(range(101), 1)}}}}}", "at most 100"),
         (STUDY + f"a: &a {'x' * 90_000}\nb: [{'*a, ' * 20_000}]", "2000000 characters"),
         (STUDY.replace("[0, 1, 2]", "[0, 6]").replace("_k}", "_k, redshift: 2}"), "k_lf: .*2"),
+        (STUDY + MIXED, "comparisons.dusty: .*'l870' of starbursts.*'stellar_mass'"),
+        (STUDY + MIXED.replace(", statistic: dusty", ""), "holds `stellar_mf`, not `dusty`"),
         ("", "must hold"),
         ("a: " + "[" * 5000, "levels of nesting"),
         (BOMB, "100000 values"),

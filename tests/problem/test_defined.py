@@ -5,7 +5,6 @@ import pytest
 from pydantic import ValidationError
 
 from galcal import plugins
-from galcal.errors import InputError
 from galcal.problem.cosmology import Cosmology
 from galcal.problem.data.observations import Observation
 from galcal.problem.statistics.defined import DefinedStatistic
@@ -83,8 +82,6 @@ def test_starbursts_that_are_sampled_apart_are_neither_doubled_nor_lost():
         return histograms(catalogues, {"mine": table})["mine"][0].sum()
 
     assert (count(x="halo_mass"), count(x="halpha")) == (1, 2)
-    with pytest.raises(InputError, match="combine it with 'stellar_mass'"):
-        count(x="halpha", where={"stellar_mass": [0, None]})
 
 
 @pytest.mark.parametrize(

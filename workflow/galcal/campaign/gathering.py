@@ -13,7 +13,7 @@ from galcal.campaign.points import Point
 from galcal.campaign.standing import Standing
 from galcal.campaign.table import RunTable, read_tables
 from galcal.errors import DamagedFile, ModelFailure
-from galcal.problem.statistics.observables import Binned, Interpolated, Snapshots, imported_measure
+from galcal.problem.statistics.observables import Binned, Interpolated, Snapshots
 from galcal.store.imports import stream_import
 
 
@@ -61,7 +61,7 @@ class Gatherer:
                 imported.setdefault(point.imported[0], {})[point.imported[1]] = row
             else:
                 self._read(point, table, row)
-        measures = [imported_measure(data) for data in self._setup.plan.observations.values()]
+        measures = [*map(self._setup.full.undated_measure, self._setup.plan.observations.values())]
         for source, rows in imported.items():
             for position, curves in enumerate(stream_import(self._setup.store.import_path(source))):
                 if position in rows:

@@ -28,8 +28,9 @@ class Level:
     @cached_property
     def histograms(self) -> dict[str, Table]:
         """All that a run fills: galcal's own, and those that the study defines."""
-        data = [*self.plan.observations.values(), *self.plan.comparisons.values()]
-        return TABLES | {name: table for each in data for name, table in each.tables().items()}
+        return TABLES | {
+            name: table for each in self._data for name, table in each.tables().items()
+        }
 
     @cached_property
     def tables(self) -> frozenset[str]:
@@ -62,9 +63,18 @@ class Level:
         return measures
 
     def measure(self, data: Observation, snapshots: list[float]) -> Binned | Interpolated:
-        if self.simulator.reads_redshift:
-            return measure_of(data, snapshots, self.frozen.distances)
-        return imported_measure(data)
+        if not self.simulator.reads_redshift:
+            return self.undated_measure(data)
+        measure = measure_of(data, snapshots, self.frozen.distances)
+        return measure if isinstance(measure, Binned) else measure.beside(self._data, dated=True)
+
+    def undated_measure(self, data: Observation) -> Interpolated:
+        """For curves that are told apart by name alone, as imported ones are."""
+        return imported_measure(data).beside(self._data, dated=False)
+
+    @property
+    def _data(self) -> list[Observation]:
+        return [*self.plan.observations.values(), *self.plan.comparisons.values()]
 
     def _tables_for(self, observations: Iterable[Observation]) -> frozenset[str]:
         if self.gives_curves:

@@ -94,11 +94,16 @@ def _check_data(setup: Setup) -> None:
 
 def _check_columns(level: Level) -> None:
     columns = level.simulator.columns()
+    for data in level.plan.comparisons.values() if columns else ():
+        with located(f"comparisons.{data.entry}"):
+            for table in data.tables().values():
+                level.simulator.check_table(table)
     for data in level.plan.observations.values() if columns else ():
         with located(f"datasets.{data.entry}"):
             if not data.tables():
                 raise InputError("a model with a catalogue needs to be told its `statistic`.")
             for name, table in data.tables().items():
+                level.simulator.check_table(table)
                 # GALFORM explains for itself which of galcal's own tables it lacks, and why.
                 explains = name in TABLES and level.frozen.identity.get("kind") == "galform"
                 if (absent := sorted(table.columns - columns)) and not explains:
@@ -141,7 +146,7 @@ def _check_variant(setup: Setup, variant: str) -> None:
         raise InputError(
             f"method.runs: {method.runs} leaves a first design of {method.design_size(free)}, "
             f"after {method.confirmations()} confirmations, with {method.holdout_size(free)} held "
-            f"out and {imported} imported. At least {FEWEST_TRAINING_RUNS} must remain for training."
+            f"out and {imported} imported. Training needs at least {FEWEST_TRAINING_RUNS}."
         )
     if method.sampler.kind == "metropolis" and method.sampler.chains < method.sampler.jobs:
         raise InputError("method.sampler: there are more `jobs` than `chains`.")

@@ -150,6 +150,10 @@ class Simulator(ABC):
         """
         return
 
+    def check_table(self, table: Table) -> None:
+        """Raise InputError if its catalogue cannot fill this table, though it has the columns."""
+        return
+
     def require_installed(
         self,
         ranges: Mapping[str, tuple[float, float]],

@@ -17,7 +17,7 @@ from galcal.models.builtin.resolution import MAX_REDSHIFT, RESOLUTIONS
 from galcal.models.builtin.settings import BuiltinSettings
 from galcal.models.builtin.source import POPULATIONS, physics_digest
 from galcal.problem.statistics.output import Output
-from galcal.problem.statistics.tables import tables_from
+from galcal.problem.statistics.tables import Table
 from galcal.settings import Override
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 # Nominal, in (Mpc/h)^3: half a galaxy in it is about the weight of one bright starburst sample.
 VOLUME = 2e7
+_SAMPLED = frozenset({"halpha", "halpha_nii", "l850", "l870"})
 
 
 class BuiltinSimulator(Simulator):
@@ -48,9 +49,6 @@ class BuiltinSimulator(Simulator):
             "code": physics_digest(),
             "populations": file_digest(POPULATIONS),
         }
-
-    def tables(self) -> frozenset[str]:
-        return tables_from(COLUMNS)
 
     def columns(self) -> frozenset[str]:
         return COLUMNS
@@ -89,6 +87,14 @@ class BuiltinSimulator(Simulator):
                     f"snapshots: the built-in model covers redshifts 0 to {MAX_REDSHIFT:g}, "
                     f"not {redshift:g}."
                 )
+
+    def check_table(self, table: Table) -> None:
+        sampled, others = table.columns & _SAMPLED, table.columns - _SAMPLED - {"halo_mass"}
+        if sampled and others:
+            raise InputError(
+                f"the built-in model samples '{min(sampled)}' of starbursts apart from their "
+                f"galaxies, so no statistic can combine it with '{min(others)}'."
+            )
 
     def best_fit_file(
         self, parameters: Mapping[str, float], overrides: Mapping[str, Override]

@@ -32,7 +32,7 @@ def load_observations(
     """An entry's data sets by name. `curves`: the model gives finished curves. `h` is its h."""
     table = chosen_rows(read_table(dataset.file, max_bytes=MAX_BYTES, lines=dataset.lines), dataset)
     stated, dataset = dataset.statistic, with_notes(dataset)
-    if not stated and name in STATISTICS and dataset.statistic not in (None, name):
+    if not stated and name in {*STATISTICS, *defined} and dataset.statistic not in (None, name):
         raise InputError(f"{dataset.file} holds `{dataset.statistic}`, not `{name}`.")
     blank = _described(name, dataset, defined, curves)
     _check_keys(dataset, blank.measured)

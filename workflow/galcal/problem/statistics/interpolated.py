@@ -1,6 +1,6 @@
 """A model's finished curve, at the points of a data set."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 
 import numpy as np
@@ -56,6 +56,22 @@ class Interpolated:
             wanted, x = np.log(wanted), np.log(x)
         values = self._between(wanted, x, y) @ weights
         return values / data.normalisation(values), np.zeros(len(values))
+
+    def beside(self, others: Iterable[Observation], *, dated: bool) -> "Interpolated":
+        """A curve that is named only for its statistic cannot serve data selected in two ways.
+
+        `dated` says whether the model gives other curves at other redshifts.
+        """
+
+        def selection(data: Observation) -> tuple[object, ...]:
+            span = None if dated and data.at_one_redshift else (data.redshift, data.z_range)
+            return data.flux_limit, data.differential, span
+
+        data = self._data
+        rivals = (each for each in others if each.statistic == data.statistic)
+        if data.entry == data.statistic or all(selection(r) == selection(data) for r in rivals):
+            return self
+        return Interpolated(data, [n for n in self._names if n != data.statistic], self.redshifts)
 
     def _nodes(self, x: Array) -> tuple[Array, Array]:
         """Where to read the curve, (points, nodes), and the weight of each node."""

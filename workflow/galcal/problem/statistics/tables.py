@@ -28,7 +28,6 @@ from typing import Literal
 import numpy as np
 
 from galcal.arrays import Array
-from galcal.errors import InputError
 
 Catalogue = Mapping[str, Array]
 COUNT, DENSITY, DENSITY_SQUARED = range(3)
@@ -165,19 +164,9 @@ def histograms(
     filled: dict[str, Array] = {}
     for catalogue in catalogues:
         for name, table in sorted(tables.items()):
-            if name in filled and name not in TABLES and not _adds_to(table, catalogue):
+            # A user's table of host masses alone counts galaxies, not their samples.
+            if name in filled and table.columns <= {"halo_mass"}:
                 continue
             if table.columns <= catalogue.keys():
                 filled[name] = filled.get(name, 0) + table.fill(catalogue)
     return filled
-
-
-def _adds_to(table: Table, catalogue: Catalogue) -> bool:
-    """Whether a second description of the same galaxies has a part in a user's table."""
-    sampled = sorted(table.columns & catalogue.keys() - {"halo_mass"})
-    if sampled and (absent := sorted(table.columns - catalogue.keys())):
-        raise InputError(
-            f"statistics: this model samples '{sampled[0]}' of starbursts apart from their "
-            f"galaxies, so no statistic can combine it with '{absent[0]}'."
-        )
-    return bool(sampled)
