@@ -2,7 +2,7 @@
 
     OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 python -m tests.benchmarks.real_designs
 
-It prints the tables of docs/emulators.md in about a minute, and needs ../shared/designs.
+It prints the tables of docs/emulators.md in about two minutes, and needs ../shared/designs.
 """
 
 import warnings
@@ -48,7 +48,9 @@ def usual_emulator(data, unit):
     """A Matern process for each bin, with a length scale for each parameter and fitted noise."""
     lengths = Matern(np.ones(unit.shape[1]), (1e-2, 1e3), nu=2.5)
     kernel = ConstantKernel() * lengths + WhiteKernel(1e-2, (1e-8, 1))
-    process = GaussianProcessRegressor(kernel, normalize_y=True)
+    process = GaussianProcessRegressor(
+        kernel, normalize_y=True, n_restarts_optimizer=2, random_state=0
+    )
     with warnings.catch_warnings(action="ignore"):
         return np.transpose([process.fit(data.unit, y).predict(unit) for y in data.log_y.T])
 

@@ -77,6 +77,26 @@ def test_error_bars_cover_fresh_runs_and_follow_the_noise(members):
     assert sigma[FRESH.unit[:, 0] > 0.8].mean() > 2 * sigma[FRESH.unit[:, 0] < 0.2].mean()
 
 
+def test_members_tell_their_own_error_from_the_noise(members):
+    emulator = assemble(members)
+    mean, own, noise = emulator.split(FRESH.unit)
+    filled = truth(FRESH.unit) > OBJECTIVE.floor + 0.2
+    error = np.abs(mean - truth(FRESH.unit))[filled]
+    assert 0.5 < np.median(own[filled]) / np.quantile(error, 0.68) < 1.5
+    assert np.median((noise / FRESH.noise)[filled]) == pytest.approx(1, abs=0.2)
+    assert np.abs(emulator.noise_correlation - np.eye(8)).max() < 0.3
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_networks_fields_are_smooth_and_as_large_as_its_own_error(members, count):
+    emulator, unit = assemble(members[:count]), np.vstack([FRESH.unit[0] + 1e-4, FRESH.unit[:9]])
+    fields = emulator.error_fields(unit, 4000, np.random.default_rng(0))
+    np.testing.assert_allclose(fields.std(axis=0), emulator.split(unit)[1], rtol=0.06)
+    between = np.corrcoef(fields[:, :, 0].T)[0]
+    assert between[1] > 0.99
+    assert np.median(between[2:]) < 0.8
+
+
 def test_training_is_deterministic_and_ignores_weights(members):
     weighted = Objective((replace(OBJECTIVE.targets[0], weight=7),), divisor=3)
     again = train_member(DATA, SPACE, weighted, RESIDUAL, member=1, seed=0)

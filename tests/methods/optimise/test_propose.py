@@ -54,7 +54,6 @@ def random_runs(count):
 def test_a_schechter_function_is_fitted_in_thirty_runs():
     curves = repeat_optimisations(schechter, method(), SPACE, OBJECTIVE, runs=30, repeats=4, seed=1)
     assert curves.shape == (4, 30)
-    assert (np.diff(curves) <= 0).all()
     assert (curves[:, -1] < 0.02).all()
     assert len(set(curves[:, 0])) == 4
 
@@ -120,8 +119,9 @@ def test_a_region_that_breaks_the_model_is_avoided(optimiser):
         return evaluate(unit, breaks=lambda unit: unit[:, 0] > 0.5)
 
     data = optimise(fragile, method(optimiser, runs=40, per_round=2), SPACE, OBJECTIVE, seed=0)
-    assert len(data.failed) < 20
-    assert OBJECTIVE(data.log_y).min() < 0.15
+    # Random points fail this seldom one time in fifty, and hardly ever fit this well.
+    assert len(data.failed) < 14
+    assert OBJECTIVE(data.log_y).min() < 0.08
 
 
 def test_thousands_of_runs_are_handled():

@@ -37,12 +37,14 @@ class Ensemble(Emulator):
 
     @cached_property
     def own_correlation(self) -> Array:
-        """That of the members' strays from their mean, which hold no noise."""
+        """Midway between that of the residuals, which hold noise, and that of the members' strays
+        from their mean, which miss the errors that all members make."""
         if len(self.networks) == 1:
             return self.noise_correlation
         unit, near = self._probes
-        strays = self._strays(unit)[1:]
-        return bin_correlation(np.vstack(list(strays)), np.tile(near, len(strays)))
+        strays = self._strays(unit)[1:]  # They sum to zero, so one adds nothing.
+        among_members = bin_correlation(np.vstack(list(strays)), np.tile(near, len(strays)))
+        return (among_members + self.noise_correlation) / 2
 
     @cached_property
     def noise_correlation(self) -> Array:
