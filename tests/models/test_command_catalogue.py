@@ -11,6 +11,8 @@ from galcal.models.builtin.settings import BuiltinSettings
 from galcal.models.builtin.simulator import BuiltinSimulator
 from galcal.problem.statistics.defined import DefinedStatistic
 from galcal.problem.statistics.tables import COUNT, DENSITY, TABLES
+from galcal.store.runfile import read_description, read_run
+from tests.campaign.desk import Desk
 from tests.models.command_runs import make, run
 
 H = 0.6777
@@ -81,14 +83,14 @@ def test_statistics_equal_the_built_in_models_own(tmp_path):
 
 @pytest.mark.parametrize("name", ["g.h5", "g.fits", "g.csv", "g.ecsv"])
 def test_rows_are_chosen_by_redshift_in_every_format(tmp_path, name):
-    stored = {"m": [1.1e9, 1.1e10, 1.1e11], "z": [0, 2.001, 2.001], "other": [np.nan, 1, np.inf]}
+    stored = {"m": [1.1e9, 1.1e10, 1.1e11], "z": [0, 2.0005, 2.0005], "other": [np.nan, 1, np.inf]}
     write(tmp_path / name, stored)
     simulator = model(tmp_path, name, MASS, 50, redshift="z")
     _, output = run(simulator, redshifts=[0.0, 2.0])[0]
     assert simulator.joint_snapshots
     assert output.catalogues[0]["stellar_mass"].tolist() == [1.1e10, 1.1e11]
     assert output.tables["stellar_mass"][DENSITY].sum() == pytest.approx(2 / 50)
-    with pytest.raises(ModelFailure, match=r"no galaxies at z = 1: its redshifts are 0, 2\.001"):
+    with pytest.raises(ModelFailure, match=r"no galaxies at z = 1: its redshifts are 0, 2\.0005"):
         run(simulator, redshifts=[1.0])
 
 
@@ -160,3 +162,27 @@ def test_the_mapping_is_part_of_the_identity_but_a_units_name_is_not(tmp_path):
     assert identity() == identity(unit="x", factor=1) != identity(h_power=0)
     plain = make(tmp_path, "cp {parameters} {output}").identity()
     assert plain.keys() == {"kind", "command", "files", "seed"}
+
+
+def test_a_campaign_stores_each_snapshot_of_one_call(tmp_path, monkeypatch):
+    desk = Desk(tmp_path, monkeypatch)
+    desk.write("in.par", "{{mass}} {{redshifts}}\n")
+    desk.write(
+        "go.sh",
+        'echo 0 >> "$CALLS"; read mass redshifts < in.par; echo m z unused > g.txt\n'
+        'for z in $redshifts; do echo "$mass $z nan" >> g.txt; done\n',
+    )
+    desk.write("smf.csv", "x,y\n9.5,1e-3\n10.5,1e-3\n")
+    columns = {"stellar_mass": {"column": "m", "log": True, "redshift_power": -1}, "sfr": "unused"}
+    catalogue = {"columns": columns, "redshift": "z", "volume": 1e3, "h": H, "omega_m": 0.3}
+    block = {"command": "bash go.sh", "template": "in.par", "output": "g.txt"}
+    desk.study["simulator"] |= block | {"catalogue": catalogue}
+    desk.study["parameters"] = {"mass": [9.5, 11]}
+    data = {"file": "smf.csv", "statistic": "stellar_mf"}
+    desk.study["datasets"] = {"now": data, "then": data | {"redshift": 1}}
+    assert 2 * desk.run() == len(desk.stored()) > 8
+    (axis,) = TABLES["stellar_mass"].axes
+    for path in desk.stored():
+        made, counts = read_description(path), read_run(path)[0].tables["stellar_mass"][COUNT]
+        mass = made["parameters"]["mass"] - np.log10(1 + made["redshift"])
+        assert axis.edges[counts.argmax() - 1] == pytest.approx(mass - 0.01, abs=0.0101)

@@ -38,6 +38,8 @@ class SingleRun:
         pieces = [(group, number) for group in groups for number in simulator.subvolumes]
         with ThreadPoolExecutor(threads) as pool:
             outcomes = list(pool.map(lambda piece: self._piece(*piece), pieces))
+        if not any((self.folder / "model").iterdir()):
+            (self.folder / "model").rmdir()
         notes = [*self.choice.notes, *(each for each in outcomes if isinstance(each, str))]
         outputs: dict[float, dict[int, Output]] = {z: {} for z in self.redshifts}
         for (group, number), made in zip(pieces, outcomes, strict=True):

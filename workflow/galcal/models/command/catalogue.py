@@ -9,9 +9,9 @@ from galcal.arrays import Array
 from galcal.errors import InputError, located
 from galcal.models.command.finite import ratio
 from galcal.models.command.settings import CatalogueSettings, Column
+from galcal.models.command.snapshots import TOLERANCE
 from galcal.models.command.sources import Reader, opened
 from galcal.problem.statistics.defined import Variable
-from galcal.problem.statistics.snapshots import tolerance
 from galcal.problem.statistics.tables import TABLES
 
 FAINTEST_LIGHT = 1e-40
@@ -28,11 +28,11 @@ def read_catalogue(
         with located(path.name), opened(path, group) as readers:
             for read in readers:
                 seen.append(found := _redshifts(read, settings, redshift))
-                here = np.abs(found - redshift) <= tolerance(redshift)
+                here = np.abs(found - redshift) <= TOLERANCE
                 if here.any() or not here.size:
                     parts.append(_part(read, here, settings, redshift))
     known = np.unique(np.concatenate([np.ravel(found) for found in seen]).round(4))
-    near = known[np.abs(known - redshift) <= tolerance(redshift)]
+    near = known[np.abs(known - redshift) <= TOLERANCE]
     if not parts or len(near) > 1:
         count, listed = ("several snapshots", near) if parts else ("no galaxies", known)
         raise InputError(

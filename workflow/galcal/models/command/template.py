@@ -78,7 +78,7 @@ class Template:
         """Values are never searched for further placeholders."""
         pieces, end = [], 0
         for slot in self._slots:
-            if slot.name in values and not slot.in_comment:
+            if slot.name in values:
                 with located(f"simulator.template: {self.path}, line {slot.line}: {slot.name}"):
                     pieces.append(self._text[end : slot.span[0]])
                     pieces.append(spell(values[slot.name], self.syntax, slot.place))
@@ -118,5 +118,6 @@ class Template:
             in_comment = bool(around and around["comment"])
             quote = around[0][0] if around and not in_comment else ""
             alone = text[start - 1 : start] in " \t\n=[,{:" and text[end : end + 1] in " \t\r\n],}"
+            alone |= in_comment
             line = text.count("\n", 0, start) + 1
             yield _Slot(found[1], (start, end), line, Place(quote, alone, found[2]), in_comment)
