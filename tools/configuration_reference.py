@@ -6,30 +6,34 @@ from pathlib import Path
 from pydantic_core import to_jsonable_python
 
 from galcal.campaign.config import Config, Resources, RuleResources
-from galcal.campaign.study import (
-    FigureSettings,
-    ImportedSettings,
-    ObjectiveSettings,
-    Study,
-    Survey,
-    Validation,
-    Variant,
-)
-from galcal.methods.settings import EmulatorSettings, LikelihoodSettings, Method, SamplerSettings
+from galcal.campaign.study import FigureSettings, Study, Validation, Variant
+from galcal.methods.settings import EmulatorSettings, Method, SamplerSettings
 from galcal.models.builtin.settings import BuiltinSettings
-from galcal.models.command.settings import CommandSettings
+from galcal.models.command.settings import CatalogueSettings, Column, CommandSettings
 from galcal.models.galform.settings import DustSettings, GalformSettings, Properties
+from galcal.models.function import FunctionSettings
+from galcal.models.imported import ImportedSettings
 from galcal.problem.data.dataset import Columns, Dataset, Units
+from galcal.problem.likelihood import LikelihoodSettings
+from galcal.problem.nuisance import Nuisance
 from galcal.problem.parameter import Parameter
+from galcal.problem.prior import Prior
+from galcal.problem.statistics.defined import DefinedStatistic, Variable
 from galcal.problem.statistics.quantities import STATISTICS
+from galcal.problem.survey import Survey
+from galcal.problem.targets import ObjectiveSettings
 
 PAGE = Path(__file__).parents[1] / "docs/configuration.md"
 BLOCKS = {
     "The study file": Study,
     "`parameters.NAME`": Parameter,
+    "`parameters.NAME.prior`": Prior,
     "`datasets.NAME` and `comparisons.NAME`": Dataset,
     "`datasets.NAME.columns`": Columns,
     "`datasets.NAME.units`": Units,
+    "`datasets.NAME.nuisance`": Nuisance,
+    "`statistics.NAME`": DefinedStatistic,
+    "`statistics.NAME.x` and `.y`": Variable,
     "`objective`": ObjectiveSettings,
     "`method`": Method,
     "`method.emulator`": EmulatorSettings,
@@ -41,6 +45,9 @@ BLOCKS = {
     "`validation`": Validation,
     "`simulator`, of kind `builtin`": BuiltinSettings,
     "`simulator`, of kind `command`": CommandSettings,
+    "`simulator.catalogue`": CatalogueSettings,
+    "`simulator.catalogue.columns.NAME`": Column,
+    "`simulator`, for `galcal.calibrate`": FunctionSettings,
     "`simulator`, of kind `imported`": ImportedSettings,
     "`simulator`, of kind `galform`": GalformSettings,
     "`simulator.properties`": Properties,

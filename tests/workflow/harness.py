@@ -39,7 +39,8 @@ class Project:
             "method": METHODS[kind] | {"sampler": {"jobs": 1}},
             "figures": {"dpi": 40},
         }
-        self.config = {"study": "study.yaml"}
+        self.file = "study.yaml"
+        self.config = {"study": self.file}
 
     def copy_to(self, folder):
         """Copying resets every modification time, as moving to another disk does."""
@@ -56,20 +57,21 @@ class Project:
 
     def save(self):
         if self.study is not None:
-            (self.folder / "study.yaml").write_text(json.dumps(self.study))
+            (self.folder / self.file).write_text(json.dumps(self.study))
 
     def set_faults(self, **faults):
         (self.folder / "faults.json").write_text(json.dumps(faults))
 
     def start(self, *arguments, cores=2, program="snakemake"):
         self.save()
-        if program == "snakemake" and "--profile" not in arguments:
+        if cores and program == "snakemake" and "--profile" not in arguments:
             arguments = (*arguments, "--cores", str(cores))
-        config = [f"{key}={value}" for key, value in self.config.items()]
+        if self.config:
+            arguments += ("--config", *(f"{key}={value}" for key, value in self.config.items()))
         log = self.folder / f"{time.monotonic_ns()}.out"
         with log.open("w") as output:
             process = subprocess.Popen(
-                [BIN / program, *arguments, "--config", *config],
+                [BIN / program, *arguments],
                 cwd=self.folder,
                 env=os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}"},
                 stdout=output,

@@ -93,7 +93,10 @@ class Cheap(Settings):
 class Study(Settings):
     name: Name = Field(description="Folder under `results`; by default the file's name.")
     seed: int = Field(1, ge=0, lt=2**31, description="Of the design, emulator and sampler.")
-    simulator: SimulatorSettings = Field(description="By default `builtin`.")
+    simulator: SimulatorSettings = Field(
+        description="By default `builtin`. Every kind also takes `cheap`: the settings that differ "
+        "in a [rough version](own-model.md#a-cheap-version), and its `cost`."
+    )
     snapshots: Redshifts = Field(
         [], description="Redshifts of each run; by default those that the data need."
     )
