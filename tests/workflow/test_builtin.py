@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import galcal
@@ -14,6 +15,7 @@ from galcal.errors import InputError
 from galcal.home import HOME
 from galcal.problem.statistics.tables import histograms
 from tests.report.browser import check_explorer
+from tests.report.pdflatex import typeset_tables
 from tests.workflow.harness import Project
 
 pytestmark = pytest.mark.xdist_group("builtin")
@@ -22,7 +24,7 @@ pytestmark = pytest.mark.xdist_group("builtin")
 def miniature(folder, name, free, method):
     project = Project(folder)
     study = read_yaml(HOME / f"config/studies/{name}.yaml")
-    study["simulator"] |= {"resolution": "low"}
+    study["simulator"] |= {"resolution": "low", "cheap": False}
     study["parameters"] = {key: study["parameters"][key] for key in free}
     project.study = study | {"name": "mini", "method": method, "figures": {"dpi": 40}}
     return project
@@ -65,6 +67,24 @@ def test_the_report_owns_up(results):
     report = (results.root / "report.html").read_text()
     for words in ("NOT converged", "(not GALFORM)", "Substitute for Bagley", "2962 to 4331"):
         assert words in report
+
+
+def test_ranges_are_called_what_they_are(results, tmp_path):
+    parameters, forecasts = (
+        (results.root / f"tables/{name}.tex").read_text() for name in ("parameters", "forecasts")
+    )
+    assert r"Laplace range (68\%, unverified)" in parameters and "Posterior (" not in parameters
+    assert "Confirmed models" in forecasts and "68" not in forecasts.split(r"\hline")[1]
+    counts = results.summary["forecasts"]["Euclid"]["counts"]
+    assert (counts["range"], counts["verified"]) == ("confirmed models", False)
+    assert counts["best"] in (counts["low"], counts["high"])
+    typeset_tables(results, tmp_path)
+
+
+def test_the_error_over_the_bright_half(results):
+    fit = results.table("fit").query("dataset == 'k_lf'").nsmallest(9, "x")
+    (found,) = results.table("features").query("dataset == 'k_lf'")["fiducial"]
+    assert found == pytest.approx(np.log10(fit["fiducial"] / fit["observed"]).abs().mean())
 
 
 def test_each_figure_has_both_formats_and_its_numbers(results):
@@ -138,8 +158,18 @@ def test_variants_share_runs_and_give_the_papers_outputs(tmp_path):
     project.run("all", "validation")
     results = galcal.load(project.results / "mini")
     equal, weighted = (variant.runs for variant in results.variants.values())
+    repeated = pd.concat(variant.table("other_runs") for variant in results.variants.values())
+    full = len({*equal["id"], *weighted["id"]}) + len(repeated.groupby(["id", "replicate"]))
+    assert results.summary["cost"]["full_runs"] == full < 2 * method["runs"]
+    fresh = results.table("other_runs")["objective"]
+    assert len(fresh) and results.best["score"]["objective"] == pytest.approx(fresh.mean())
+    assert results.best["objective"] == pytest.approx(equal["objective"].min())
+    assert results.summary["comparison"]["by"] == "objective"
+    nearer, fit = results.table("redshifts"), results.table("fit").query("dataset == 'smg_dndz'")
+    assert nearer["x_low"].min() == 0
+    assert list(nearer["fiducial"][-len(fit) :]) == pytest.approx(list(fit["fiducial"]))
     assert "imf_slope" not in equal and (equal["id"][:8] == weighted["id"][:8]).all()
-    assert len(project.stored()) == 3 * (len({*equal["id"], *weighted["id"]}) + 1)
+    assert len(project.stored()) == 3 * (full + 1)
     errors = [weighted[f"error_{name}"] for name in ("k_lf", "smg_counts", "smg_dndz")]
     assert list(weighted["objective"]) == pytest.approx(np.average(errors, 0, [3, 1, 1]))
     predicted = results.table("comparisons").groupby("dataset")["best"].max()
@@ -165,7 +195,7 @@ def test_the_posterior_covers_the_parameters_of_mock_data(tmp_path):
         Config(study=str(project.folder / "study.yaml"), results=str(project.results))
     )
     run = {0.0: histograms(setup.simulator.catalogues(setup.fiducial() | truth, {}, 0.0))}
-    for name, measure in setup.measures.items():
+    for name, measure in setup.full.measures.items():
         rows = zip(setup.plan.observations[name].x, measure(run)[0], strict=True)
         (project.folder / f"{name}.csv").write_text("".join(f"{x},{y}\n" for x, y in rows))
         project.study["datasets"][name] = {"file": f"{name}.csv"}

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from galcal.campaign.setup import Setup
+    from galcal.problem.data.observed import Observation
 
 STUDY_FAMILY = "fit"
 """Its figures show all variants together. The other families are drawn for each."""
@@ -57,6 +58,15 @@ class Products:
         return stages["analyse"] + stages["figures"]
 
 
+def panel_of(data: "Observation") -> str | None:
+    """The same for data sets that measure the same thing, and so may share a panel."""
+    if not data.measured:
+        return None
+    along_z = data.measured.kind in ("dndz", "history")
+    redshifts = None if along_z else data.redshift_limits()
+    return str((data.statistic, redshifts, data.flux_limit, data.differential))
+
+
 def drawn_from_zero(setup: "Setup") -> list[str]:
     """The fitted redshift distributions of unit area, which stored runs can continue to z = 0."""
     statistics = {name: data.measured for name, data in setup.plan.observations.items()}
@@ -76,8 +86,8 @@ def products_of(setup: "Setup") -> Products:
         choose_recipe(study.method.emulator, most_runs(setup, v)) != "gp" for v in variants
     )
     several = len(plan.observations) > 1
-    fitted = {data.statistic for data in plan.observations.values()} - {None}
-    rivals = [data.statistic in fitted for data in plan.comparisons.values()]
+    fitted = {panel_of(data) for data in plan.observations.values()} - {None}
+    rivals = [panel_of(data) in fitted for data in plan.comparisons.values()]
     forecasts = [f"forecast_{kind}" for kind in ("totals", "counts", "dndz", "bias")]
     tables = ["runs", "other_runs", "progress", "fit", "features", "parameters", "accuracy"]
     tables += ["sensitivity", "one_at_a_time"] + ["redshifts"] * bool(drawn_from_zero(setup))

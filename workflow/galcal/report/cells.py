@@ -106,6 +106,11 @@ def plus_minus(value: float | None, error: float | None) -> Cell:
     return number(value, error) + words(" ± ") + number(float(f"{error:.2g}"))
 
 
+def logarithm_text(value: float, error: float) -> str:
+    """For a log evidence. The error is rounded up, so that it never reads as zero."""
+    return f"{value:.1f} ± {math.ceil(round(10 * error, 6)) / 10 or 0.1:.1f}".replace("-", "−")
+
+
 def symbol(parameter: Mapping[str, Any], *, with_unit: bool = True) -> Cell:
     """The study's label for a parameter, or else its symbol in print, or else its name."""
     if parameter["label"] or parameter["name"] not in SYMBOLS:
@@ -118,6 +123,10 @@ def symbol(parameter: Mapping[str, Any], *, with_unit: bool = True) -> Cell:
 
 def has_symbol(parameter: Mapping[str, Any]) -> bool:
     return bool(parameter["label"]) or parameter["name"] in SYMBOLS
+
+
+def raised(power: int) -> str:
+    return str(power).translate(_RAISED)
 
 
 def _power(size: float) -> int:
@@ -135,4 +144,4 @@ def _rounded(value: float, width: float) -> tuple[str, int]:
 def _times(power: int) -> Cell:
     if not power:
         return Cell("", "")
-    return Cell(rf"\times10^{{{power}}}", f" × 10{str(power).translate(_RAISED)}")
+    return Cell(rf"\times10^{{{power}}}", f" × 10{raised(power)}")

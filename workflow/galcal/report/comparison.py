@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from galcal.report.cells import logarithm_text
+
 Variants = Mapping[str, Mapping[str, Any]]
 """Their parts of the summary, by name."""
 
@@ -26,7 +28,9 @@ def compare(variants: Variants, laplace: bool) -> dict[str, Any]:
         own["log_bayes_factor"], own["log_bayes_error"] = (
             _log_bayes(variants[name], variants[ranked[0]]) if name in group else (None, None)
         )
-    found = _by_evidence(variants, ranked, laplace) if ranked else _by_objective(variants, terms)
+    found = (
+        _by_evidence(variants, terms, ranked, laplace) if ranked else _by_objective(variants, terms)
+    )
     return found | {"variants": terms}
 
 
@@ -55,7 +59,9 @@ def _log_bayes(one: Mapping[str, Any], other: Mapping[str, Any]) -> tuple[float,
     return a["log_z"] - b["log_z"], 0 if one is other else math.hypot(a["error"], b["error"])
 
 
-def _by_evidence(variants: Variants, ranked: list[str], laplace: bool) -> dict[str, Any]:
+def _by_evidence(
+    variants: Variants, terms: Variants, ranked: list[str], laplace: bool
+) -> dict[str, Any]:
     best, second = (variants[name] for name in ranked[:2])
     factor, error = _log_bayes(best, second)
     strength = next((word for least, word in STRENGTHS if factor >= least), None)
@@ -66,16 +72,19 @@ def _by_evidence(variants: Variants, ranked: list[str], laplace: bool) -> dict[s
         if decided
         else f"The evidence does not decide between {best['label']} and {second['label']}"
     )
-    text += f" (ln B = {factor:.1f} ± {error:.1f}"
+    text += f" (ln B = {logarithm_text(factor, error)}"
     text += ", on a scale set by the Laplace likelihood's b)" if laplace else ")"
     text += ", and this is verified" if verified else ", but this is unverified"
+    if not verified:
+        chi2 = (terms[name]["chi2"] for name in ranked[:2])
+        text += " (their best real runs have χ² = {:.1f} and {:.1f})".format(*chi2)
     if apart := [own["label"] for name, own in variants.items() if name not in ranked]:
         text += f"; the evidence of {' and '.join(apart)} cannot be compared with theirs"
     preferred = ranked[0] if decided else None
     return {"text": f"{text}.", "by": "evidence", "preferred": preferred, "verified": verified}
 
 
-def _by_objective(variants: Variants, terms: dict[str, dict[str, Any]]) -> dict[str, Any]:
+def _by_objective(variants: Variants, terms: Variants) -> dict[str, Any]:
     best, second = sorted(terms, key=lambda name: terms[name]["objective"])[:2]
     known = all(own["evidence"]["log_z"] is not None for own in variants.values())
     why = "differ in their weights" if known else "lack evidences that can be compared"

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-_SPECIAL = {char: "\\" + char for char in "&%#_"} | {char: f"{{{char}}}" for char in "[]*`"}
-_SPECIAL |= {"~": r"\~{}", "^": r"\^{}", "$": r"{\char36}", '"': r"{\ttfamily\char34}"}
+_SPECIAL = {char: "\\" + char for char in "&%#_$"} | {char: f"{{{char}}}" for char in "[]*`"}
+_SPECIAL |= {"~": r"\~{}", "^": r"\^{}", '"': r"{\ttfamily\char34}"}
 _SPECIAL |= {"–": "--", "—": "---", "‘": "{`}", "’": "'", "“": "``", "”": "''"}
 _LETTERS = "ßss æae ÆAE œoe ŒOE øo ØO łl ŁL ıi"
 _SPECIAL |= {pair[0]: f"{{\\{pair[1:]}}}" for pair in _LETTERS.split()}
@@ -24,7 +24,7 @@ _PIECES = re.compile(r"(?P<up>[⁰¹²³⁴-⁹⁺⁻]+)|(?P<down>[₀-₉₊₋
 
 def latex_text(text: str) -> str:
     """A character that LaTeX's own fonts lack is written as its code point."""
-    return _PIECES.sub(_piece, unicodedata.normalize("NFC", " ".join(text.split())))
+    return _PIECES.sub(_piece, unicodedata.normalize("NFC", re.sub(r"\s+", " ", text)))
 
 
 def _piece(match: re.Match[str]) -> str:
@@ -41,9 +41,10 @@ def _character(char: str) -> str:
         return f"${MATHEMATICS[char]}$"
     if char.isascii() and char.isprintable():
         return char
-    base, *marks = parts = unicodedata.normalize("NFKD", char)
-    if len(marks) == 1 and marks[0] in _ACCENTS and base.isascii() and base.isalpha():
-        return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
+    parts = unicodedata.normalize("NFKD", char)
+    base, mark = parts[0], parts[1:]
+    if mark in _ACCENTS and base.isascii() and base.isalpha():
+        return f"\\{_ACCENTS[mark]}{{{base}}}"
     if parts != char and not any(map(unicodedata.combining, parts)):
         return "".join(map(_character, parts))
     return f"{{[}}U+{ord(char):04X}{{]}}"

@@ -11,7 +11,8 @@ from galcal.report.comparison import compare
 
 def build_summary(setup: Setup) -> dict[str, Any]:
     """But for `cpu_hours` it holds no time, path or site setting, so it can be compared."""
-    study, variants, spent = setup.study, {}, {}
+    study, variants = setup.study, {}
+    spent: dict[str, Any] = {}
     for name in study.variant_names():
         own = variants[name] = read_json(setup.folder / "variants" / name / "result.json")
         own["cost"] = _cost(own["spent"])

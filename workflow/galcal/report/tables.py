@@ -53,7 +53,7 @@ def parameter_table(study: Summary, variant: Variant) -> Table:
     def values(column: str) -> list[Cell]:
         return list(map(number, table[column], widths))
 
-    columns["Prior"] = list(map(_prior, variant.sampled))
+    columns["Prior"] = list(map(prior_cell, variant.sampled))
     pressed = table["at_bound"].notna()
     pairs = zip(values("best"), pressed, strict=True)
     columns["Best fit"] = [cell + _DAGGER if flag else cell for cell, flag in pairs]
@@ -178,7 +178,7 @@ def _bounds(low: float, high: float) -> Cell:
     return DASH if pd.isna(low) else exact(low) + words(" to ") + exact(high)
 
 
-def _prior(parameter: Mapping[str, Any]) -> Cell:
+def prior_cell(parameter: Mapping[str, Any]) -> Cell:
     prior = parameter["prior"] or {}
     shape = next((name for name, given in prior.items() if given), None)
     cell = _bounds(*parameter["range"])

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from galcal.report.cells import DASH, Cell, Table, exact, number, plus_minus, words
+from galcal.report.cells import DASH, Cell, Table, exact, logarithm_text, number, words
 from galcal.report.tables import naming_columns
 from galcal.report.wording import Summary, is_verified
 
@@ -64,5 +64,5 @@ def _value(parameter: Summary, own: Summary) -> Cell:
 def _log_bayes(terms: Summary, own: Summary) -> Cell:
     if (factor := terms["log_bayes_factor"]) is None:
         return DASH
-    cell = plus_minus(round(factor, 1), round(terms["log_bayes_error"], 1))
-    return cell + words("" if is_verified(own) else " (unverified)")
+    text = logarithm_text(factor, terms["log_bayes_error"]) if factor else "0"
+    return words(text + ("" if is_verified(own) else " (unverified)"))

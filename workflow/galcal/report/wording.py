@@ -11,6 +11,12 @@ CONFIRMED = (
     "The confirmed models are the best real runs: their range shows how good fits differ, and is "
     "not a confidence interval."
 )
+TESTS = {
+    "holdout": "hold-out runs",
+    "confirm": "confirmation runs",
+    "verify": "verification runs",
+    "latest": "last fifth of the runs",
+}
 _SCALES = {
     "none": "in dex",
     "range": "as a share of the span of the data",
@@ -21,6 +27,10 @@ _SCALES = {
 def laplace_b(study: Summary) -> float | None:
     likelihood = study["provenance"]["method"]["likelihood"]
     return float(likelihood["b"]) if likelihood["kind"] == "laplace" else None
+
+
+def fiducial_name(study: Summary) -> str:
+    return "Fiducial (Baugh19 values)" if study["simulator"] == "builtin" else "Fiducial model"
 
 
 def is_verified(own: Summary) -> bool:

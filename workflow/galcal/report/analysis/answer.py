@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from galcal.methods.sampling.chains import diagnostics
-from galcal.problem.data.observations import Observation
 from galcal.report.analysis.accuracy import accuracy_summary
 from galcal.report.analysis.fit import RANGE_COLUMNS, Fit
 from galcal.report.analysis.parameters import nuisance_parameters
 from galcal.report.analysis.trust import withheld
+from galcal.report.observed import described
 
 _FORECAST_KEYS = dict(
     zip(RANGE_COLUMNS, ("median", "low", "high", "low_95", "high_95"), strict=True)
@@ -48,11 +48,11 @@ def answer(fit: Fit, tables: dict[str, pd.DataFrame], stopped: str) -> dict[str,
         "parameters": [_declared(name, parameters[name]) for name in fit.space.names],
         "nuisance": [_declared(*each) for each in nuisance_parameters(fit).items()],
         "datasets": [
-            _described(name, plan.observations[name])
+            described(name, plan.observations[name])
             | {"weight": weight, "fit": asdict(own) if (own := found.datasets.get(name)) else None}
             for name, weight in setup.weights(fit.variant).items()
         ],
-        "comparisons": [_described(*each) for each in plan.comparisons.items()],
+        "comparisons": [described(*each) for each in plan.comparisons.items()],
     }
 
 
@@ -107,11 +107,3 @@ def _forecasts(fit: Fit, totals: pd.DataFrame) -> dict[str, Any]:
 
 def _declared(name: str, parameter: Any) -> dict[str, Any]:
     return {"name": name, **parameter.model_dump(mode="json")}
-
-
-def _described(name: str, data: Observation) -> dict[str, Any]:
-    shown = {"statistic", "label", "caveat", "x", "differential", "flux_limit"}
-    kind = data.measured.kind if data.measured else None
-    redshifts = list(data.redshift_limits()) if data.at_one_redshift else None
-    derived = {"kind": kind, "redshifts": redshifts, "scale": data.scale, "axes": data.axes()}
-    return {"name": name} | data.model_dump(include=shown) | derived

@@ -36,6 +36,10 @@ def _of_runs(fit: Fit, result: dict[str, Any]) -> list[str]:
         found.append(f"{failed} cheap or repeated runs failed: see other_runs.csv.")
     if fit.fiducial is None and "fiducial" in fit.table.roles:
         found.append(f"The fiducial model failed: {fit.table.reasons[-1]}")
+    if fit.emulates_fiducial() and result["fiducial"]["objective"] < result["best"]["objective"]:
+        found.append(
+            "The fiducial model fits better than any run of the search. Raise method.runs."
+        )
     if fit.setup.study.method.kind == "optimise":
         found.append(
             f"The optimiser's {result['runs']['completed']} runs cluster around the best fit and "
@@ -45,9 +49,9 @@ def _of_runs(fit: Fit, result: dict[str, Any]) -> list[str]:
 
 
 def _of_emulator(fit: Fit, result: dict[str, Any]) -> list[str]:
-    posterior, found = result["posterior"], []
     if "posterior" in result["withheld"]:
-        return found
+        return []
+    posterior, found = result["posterior"], []
     if not posterior["converged"]:
         found.append(
             f"The chains have NOT converged: R-hat is {posterior['r_hat']:.3f} (it should be under "

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from galcal.arrays import Array
-from galcal.report.analysis.fit import Fit, observed_columns
+from galcal.report.analysis.fit import Fit
 from galcal.report.analysis.trust import Region
+from galcal.report.observed import observed_columns
 
 ROWS_AT_ONCE = 1000
 """Runs are scored in parts, which bounds the memory."""

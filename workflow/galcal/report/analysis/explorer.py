@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from galcal.problem.objective import Target
+from galcal.problem.systematics import SCATTER_NODES
 from galcal.report.analysis.fit import Fit
 from galcal.report.analysis.parameters import nuisance_parameters
 from galcal.report.analysis.trust import Region
@@ -22,24 +24,38 @@ def explorer_input(fit: Fit, region: Region | None) -> dict[str, Any]:
     rows, objective = fit.table.rows(), fit.objective
     ranked = rows[np.argsort(fit.table.scores(objective, rows), kind="stable")]
     count = min(MOST_RUNS, 1 + MOST_VALUES // len(objective.observed))
-    systematics = fit.problem.systematics
-    varied = dict(zip(systematics.space.names, nuisance_parameters(fit), strict=True))
+    nodes, weights = np.polynomial.hermite_e.hermegauss(SCATTER_NODES)
     return {
         "region": asdict(region) if region else None,
         "runs": [_real(fit, row) for row in ranked[:count]],
         "fiducial": None if fit.fiducial is None else _real(fit, fit.fiducial),
-        "emulates_fiducial": fit.emulates_fiducial(),
-        # For each data set, the name of each varied nuisance parameter or the value of a fixed one.
-        "nuisance": [
-            {
-                kind: varied.get(name, parameter.range[0])
-                for kind, parameter in target.nuisance or ()
-                if (name := f"{target.name}.{kind}") in systematics.parameters
-            }
-            for target in objective.targets
+        "scatter_nodes": [nodes, weights / weights.sum()],
+        "datasets": [
+            {"nuisance": _nuisance(fit, t), "area_widths": _area_widths(fit, t)}
+            for t in objective.targets
         ],
     }
 
 
 def _real(fit: Fit, row: int) -> dict[str, Any]:
     return {"values": fit.table.values[row], "log_y": fit.log_y(row).round(7)}
+
+
+def _nuisance(fit: Fit, target: Target) -> dict[str, str | float]:
+    """By kind: the name of a varied nuisance parameter, or the value of a fixed one."""
+    systematics = fit.problem.systematics
+    varied = dict(zip(systematics.space.names, nuisance_parameters(fit), strict=True))
+    return {
+        kind: varied.get(name, parameter.range[0])
+        for kind, parameter in target.nuisance or ()
+        if (name := f"{target.name}.{kind}") in systematics.parameters
+    }
+
+
+def _area_widths(fit: Fit, target: Target) -> list[float] | None:
+    """What each bin adds to the area under a normalised statistic."""
+    data = fit.setup.plan.observations[target.name]
+    if not (data.measured and data.measured.normalised):
+        return None
+    flat = data.normalisation(np.ones(len(data.x)))
+    return [data.normalisation(1 + bump) - flat for bump in np.eye(len(data.x))]

@@ -16,7 +16,6 @@ from galcal.methods.emulator.storage import TrainedEmulator
 from galcal.methods.ranges import posterior_ranges
 from galcal.methods.runs import Runs
 from galcal.methods.sampling.chains import Chains
-from galcal.problem.data.observations import Observation
 from galcal.problem.objective import Objective
 from galcal.problem.problem import Problem
 from galcal.problem.space import Space
@@ -119,10 +118,3 @@ class Fit:
         targets = self.objective.targets
         names = pd.Series([target.name for target in targets for _ in target.x])
         return {"dataset": names, "x": np.concatenate([target.x for target in targets])}
-
-
-def observed_columns(name: str, data: Observation) -> pd.DataFrame:
-    """`limit` is 1 for an upper limit and -1 for a lower one."""
-    ends = {"observed_low": data.low or np.nan, "observed_high": data.high or np.nan}
-    points = {"dataset": name, "x": data.x, "observed": data.y}
-    return pd.DataFrame(points | ends | {"limit": data.sides()})

@@ -46,11 +46,11 @@ def write_folder(
     write_json(folder / "explorer.json", strict(explorer_input(fit, region)))
     result = answer(fit, tables, stopped)
     result |= {"caveats": caveats(fit, result, tables) + notes, "spent": _spent(fit)}
-    if name := fit.setup.simulator.best_fit_name:
+    if file := fit.setup.simulator.best_fit_name:
         best = result["best"]["parameters"]
         best = best | {key: round(best[key]) for key in fit.space.integers}
         text = fit.setup.simulator.best_fit_file(result["fixed"] | best, result["overrides"])
-        write_text(folder / name, text)
+        write_text(folder / file, text)
     write_json(folder / "result.json", strict(result))
 
 

@@ -10,7 +10,8 @@ from galcal.arrays import Array
 from galcal.errors import InputError, ModelFailure
 from galcal.problem.data.observations import Observation
 from galcal.problem.statistics.observables import Snapshots
-from galcal.report.analysis.fit import Fit, observed_columns
+from galcal.report.analysis.fit import Fit
+from galcal.report.observed import observed_columns
 
 
 class Models:

@@ -67,7 +67,9 @@ def withheld(fit: Fit) -> dict[str, str]:
     if not tested:
         words["tension"] = _with_cost(near, remedy)
     if not whole.passed:
-        words["sensitivity"] = _with_cost(whole, remedy or " in method.first_design")
+        words["sensitivity"] = _with_cost(
+            whole, remedy or " spread over the prior (method.first_design)"
+        )
         if not near.passed:
             words["explorer"] = _with_cost(near, remedy)
     return words

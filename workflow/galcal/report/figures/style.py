@@ -1,8 +1,7 @@
 """One colour-blind-safe style, and how a figure is saved with its numbers."""
 
-import math
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,19 +9,19 @@ from typing import Any
 
 import matplotlib as mpl
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.rcsetup import cycler
-from matplotlib.ticker import LogLocator, MaxNLocator
 
 from galcal.campaign.study import FigureSettings
 from galcal.files import atomic
-from galcal.report.cells import has_symbol, symbol
 from galcal.report.export import write_csv
+from galcal.report.figures.labels import plain, wrapped
+from galcal.report.figures.layout import characters, grow, scale
 
 # Okabe & Ito (2008), without the yellow.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
-PANEL_INCHES = (3.2, 2.9)
+DASHES = ("-", "-.", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1)))
+MOST_PIXELS = 30e6
+"""A very large figure is saved at a lower resolution, which bounds the memory."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +31,8 @@ class Plot:
     caption: str
     figure: Figure
     table: pd.DataFrame
+    remark: str = ""
+    """Written on the figure itself, so that it goes wherever the figure does."""
 
 
 @contextmanager
@@ -39,9 +40,10 @@ def styled(settings: FigureSettings) -> Iterator[None]:
     style: dict[Any, Any] = {
         "font.size": settings.font_size,
         "axes.titlesize": "medium",
+        "axes.titley": 1.0,
+        "axes.formatter.limits": (-3, 5),
         "legend.fontsize": "small",
         "legend.frameon": False,
-        "axes.prop_cycle": cycler(color=COLOURS),
         "xtick.direction": "in",
         "ytick.direction": "in",
         "xtick.top": True,
@@ -58,45 +60,30 @@ def colour(position: int) -> str:
     return COLOURS[position % len(COLOURS)]
 
 
-def plain(text: str) -> str:
-    """Users' text, which Matplotlib must not read as mathematics or as a hidden label."""
-    return (" " if text.startswith("_") else "") + text.replace("$", r"\$")
+def line_style(position: int) -> dict[str, Any]:
+    """Dashes tell lines apart once the colours run out."""
+    return {"color": colour(position), "linestyle": DASHES[position // len(COLOURS) % len(DASHES)]}
 
 
-def parameter_label(parameter: Mapping[str, Any], *, with_unit: bool = True) -> str:
-    if parameter["label"] or not has_symbol(parameter):
-        return plain(parameter["label"] or parameter["name"])
-    return symbol(parameter, with_unit=with_unit).tex
-
-
-def panels(
-    count: int, columns: int = 3, height: float = PANEL_INCHES[1]
-) -> tuple[Figure, list[Axes]]:
-    columns = min(count, columns)
-    rows = math.ceil(count / columns)
-    size = (max(4.6, PANEL_INCHES[0] * columns), height * rows + 0.3)
-    figure = Figure(figsize=size, layout="constrained")
-    return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
-
-
-def log_y(axes: Axes) -> None:
-    """A logarithmic y axis; under two decades, it is labelled in plain numbers. Call it last."""
-    axes.set_yscale("log", nonpositive="clip")
-    low, high = axes.get_ylim()
-    if high / low < 100 and 1e-3 < high < 1e5:
-        axes.yaxis.set_major_locator(
-            LogLocator(subs=(1, 2, 5)) if high / low > 8 else MaxNLocator(6)
-        )
-        axes.yaxis.set_major_formatter("{x:g}")
-        axes.yaxis.set_minor_formatter("")
+def notice(name: str, text: str) -> Plot:
+    """Stands in for a figure that cannot be drawn, and says why."""
+    figure = Figure(figsize=(5 * scale(), 1.2 * scale()))
+    figure.text(0.03, 0.5, wrapped(plain(text), characters(4.7 * scale()), 6), va="center")
+    return Plot(name, "", text, figure, pd.DataFrame({"not_shown": [text]}))
 
 
 def save(plot: Plot, credit: str, figures: Path, tables: Path) -> None:
     """`credit` names the simulator, and stands on every figure."""
-    plot.figure.suptitle(plain(credit), x=0.995, ha="right", fontsize="small", color="0.35")
+    figure = plot.figure
+    words = " · ".join(filter(None, [plot.remark, credit]))
+    text = wrapped(plain(words), characters(figure.get_figwidth() * 1.15), 3)
+    grow(figure, top=(0.08 + 0.14 * len(text.splitlines())) * scale())
+    width, height = figure.get_size_inches()
+    corner = 1 - 0.08 / width, 1 - 0.06 / height
+    figure.text(*corner, text, ha="right", va="top", fontsize="small", color="0.35")
+    dpi = min(mpl.rcParams["savefig.dpi"], (MOST_PIXELS / (width * height)) ** 0.5)
     with atomic(figures / f"{plot.name}.png") as temporary:
-        plot.figure.savefig(temporary, format="png")
-    plot.figure.set_layout_engine("none")
+        figure.savefig(temporary, format="png", dpi=dpi, pil_kwargs={"compress_level": 3})
     with atomic(figures / f"{plot.name}.pdf") as temporary:
-        plot.figure.savefig(temporary, format="pdf", metadata={"CreationDate": None})
+        figure.savefig(temporary, format="pdf", dpi=dpi, metadata={"CreationDate": None})
     write_csv(plot.table, tables / f"{plot.name}.csv")
