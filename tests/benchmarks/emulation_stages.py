@@ -9,17 +9,18 @@ from typing import Any
 import numpy as np
 
 from galcal.files import read_json, write_json
-from galcal.methods.design import design_points
+from galcal.methods.density import Density
 from galcal.methods.emulator.learning import holdout_error
-from galcal.methods.emulator.recipes import member_count
-from galcal.methods.emulator.storage import assemble, load_emulator, read_member, save_member
+from galcal.methods.emulator.storage import load_emulator, read_member, save_member
 from galcal.methods.emulator.training import take, train_member
-from galcal.methods.runs import Evaluations
+from galcal.methods.loop import search
+from galcal.methods.posterior import Posterior
+from galcal.methods.runs import Proposal, Runs
 from galcal.methods.sampling.chains import Chains, diagnostics, join_chains, load_chains
-from galcal.methods.sampling.likelihood import log_likelihood
 from galcal.methods.sampling.sample import sample
-from galcal.methods.sampling.waves import next_round
 from galcal.methods.settings import EmulatorSettings, LikelihoodSettings, Method, SamplerSettings
+from galcal.methods.strategies.emulation import Emulation
+from galcal.problem.problem import Problem
 from tests.methods.sampling.targets import light_mode_share, two_modes
 
 TRAINING, HOLDOUT, FRESH = 2900, 100, 50
@@ -56,9 +57,9 @@ def sample_all_jobs(log_like, dimensions, settings, seed):
     return join_chains([sample(log_like, dimensions, settings, job=j, seed=seed) for j in jobs])
 
 
-def joined(first, second):
-    parts = [np.vstack([getattr(first, n), getattr(second, n)]) for n in vars(first)]
-    return Evaluations(*parts)
+def as_runs(unit, log_y):
+    none = Runs.empty(unit.shape[1], log_y.shape[1])
+    return none.extended(Proposal(unit, "design"), log_y, 0 * log_y)
 
 
 @dataclass
@@ -132,9 +133,8 @@ class Stages:
 
     @stored
     def paper_sampling(self, members):
-        log_like = log_likelihood(
-            self.ensemble("madar", members), self.problem.objective, PAPER.likelihood
-        )
+        seen = as_runs(self.training.unit, self.training.log_y)
+        log_like = Density(self.strategy(PAPER).problem, seen, self.ensemble("madar", members))
         chains, seconds = timed(
             sample_all_jobs, log_like, len(self.problem.space), PAPER.sampler, 0
         )
@@ -146,7 +146,8 @@ class Stages:
         self.paper_sampling(members)
         objective, emulator = self.problem.objective, self.ensemble("madar", members)
         chains = load_chains([self.path("paper", members, "chains.h5")])
-        last = next_round(PAPER, objective, self.training, emulator, chains, 100, seed=0, state={})
+        seen = as_runs(self.training.unit, self.training.log_y)
+        last = self.strategy(PAPER).ask(seen, 100, {}, Posterior(emulator, chains))
         actual = objective(self.problem.evaluate(last.unit).log_y)
         return {
             "best": float(actual.min()),
@@ -177,47 +178,32 @@ class Stages:
 
     @stored
     def waves(self, seed):
-        """A whole study. Its hold-out runs are counted, but not made."""
-        objective, dimensions = self.problem.objective, len(self.problem.space)
-        spent = WAVES.design_size(dimensions)
-        unit = design_points(WAVES.design, dimensions, 0, spent, seed)
-        data = self.problem.evaluate(unit[: spent - WAVES.holdout_size(dimensions)])
-        rounds = [{"runs": spent, "best": float(objective(data.log_y).min())}]
-        state = {}
-        while True:
-            start = time.process_time()
-            count = member_count(WAVES.emulator, len(data.unit))
-            members = [self.train(data, WAVES.emulator, member, seed) for member in range(count)]
-            emulator = assemble(members)
-            log_like = log_likelihood(emulator, objective, WAVES.likelihood)
-            chains = sample_all_jobs(log_like, dimensions, WAVES.sampler, seed)
-            left = WAVES.runs - spent
-            proposal = next_round(
-                WAVES, objective, data, emulator, chains, left, seed=seed, state=state
-            )
-            seconds = time.process_time() - start
-            new, state = self.problem.evaluate(proposal.unit), proposal.state
-            data, spent = joined(data, new), spent + len(proposal.unit)
-            rounds.append(
-                {
-                    "runs": spent,
-                    "best": float(objective(data.log_y).min()),
-                    "seconds": seconds,
-                    "converged": diagnostics(chains).converged,
-                    "note": proposal.note,
-                }
-            )
+        """A whole study."""
+        objective, rounds = self.problem.objective, []
+
+        def evaluate(proposal):
+            made = self.problem.evaluate(proposal.unit)
+            return made.log_y, made.noise
+
+        def watch(found):
+            best = float(objective(found.runs.log_y).min())
+            rounds.append({"runs": len(found.runs), "best": best, "note": found.note})
             print(rounds[-1], flush=True)
-            if proposal.role == "confirm":
-                break
-        for index, member in enumerate(members):
-            save_member(self.path("waves", seed, f"{index}.h5"), member)
-        chains.save(self.path("waves", seed, "chains.h5"))
-        return {"rounds": rounds, "members": count}
+
+        found = search(self.strategy(WAVES, seed), evaluate, watch=watch)
+        seen = found.runs.take(found.seen).evaluations()
+        save_member(self.path("waves", seed, "0.h5"), self.train(seen, WAVES.emulator, 0, seed))
+        np.savez(self.path("waves", seed, "seen.npz"), unit=seen.unit, log_y=seen.log_y)
+        found.posterior.chains.save(self.path("waves", seed, "chains.h5"))
+        return {"rounds": rounds}
 
     def wave_emulator(self, seed):
-        members = range(self.waves(seed)["members"])
-        return load_emulator([self.path("waves", seed, f"{index}.h5") for index in members])
+        self.waves(seed)
+        return load_emulator([self.path("waves", seed, "0.h5")])
+
+    def strategy(self, method, seed=0):
+        problem = Problem(self.problem.space, self.problem.objective, method.likelihood)
+        return Emulation(problem, method, seed)
 
     @stored
     def posterior_accuracy(self, seed, members):
@@ -234,7 +220,8 @@ class Stages:
     def efficiency(self, kind):
         """The worst parameter's effective samples, on the first seed's final posterior."""
         dimensions = len(self.problem.space)
-        log_like = log_likelihood(self.wave_emulator(0), self.problem.objective, WAVES.likelihood)
+        emulator, seen = self.wave_emulator(0), np.load(self.path("waves", 0, "seen.npz"))
+        log_like = Density(self.strategy(WAVES).problem, as_runs(**seen), emulator)
         chains, seconds = timed(run_sampler, kind, log_like, dimensions)
         found = diagnostics(chains)
         return {"rate": float(found.ess.min() / seconds), "r_hat": float(found.r_hat.max())}

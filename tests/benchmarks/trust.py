@@ -33,6 +33,8 @@ CASES = {
     "altered": {"altered": True},
     "short": {"runs": 60},
     "short-noisy": {"runs": 60, "noise": NOISE},
+    "exact": {"runs": 0},
+    "exact-altered": {"runs": 0, "altered": True},
 }
 BINS = 20
 """Of equal exact probability, in which marginals are compared."""
@@ -86,41 +88,52 @@ def divergence(draws, exact):
     )
 
 
+def coverage(draws, truth):
+    """The shares of the parameters whose 68% and 95% intervals hold the truth."""
+    ranks = np.abs((draws < truth).mean(axis=0) - 0.5)
+    return float((ranks < 0.34).mean()), float((ranks < 0.475).mean())
+
+
+def width(draws, other):
+    ours, theirs = (np.diff(np.quantile(d, [0.16, 0.84], axis=0), axis=0) for d in (draws, other))
+    return float(np.mean(ours / theirs))
+
+
 def study(directory, name, seed, runs=200, altered=False, noise=0.0, frozen=0.0):
+    """With no `runs`, the exact posterior stands in for the emulated: a test of the likelihood."""
     model, method = MODELS[name], Method(runs=runs)
     truth, objective = model.mock(seed, altered)
-    problem = Problem(model.space, objective, method.likelihood)
-    strategy = create_strategy(problem, method, seed, Abilities(replicates=3 if frozen else 0))
-    start = time.process_time()
-    found = search(strategy, runner(model, objective, seed, noise, frozen))
-    verdict = assess(problem, method, found.runs, found.seen, found.posterior, seed)
-    seconds, draws = time.process_time() - start, found.posterior.chains.draws
-    stem = f"{name}-{seed}-{'altered' if altered else 'true'}"
-    exact, log_z = exact_posterior(
-        model, objective, method.likelihood, 3, directory / f"{stem}.npz"
-    )
-    errors_alone = LikelihoodSettings(kind="gaussian", discrepancy=0)
-    plain, _ = exact_posterior(model, objective, errors_alone, 1, directory / f"{stem}-plain.npz")
-    ranks = np.abs((draws < truth).mean(axis=0) - 0.5)
-    widths = [np.diff(np.quantile(d, [0.16, 0.84], axis=0), axis=0) for d in (draws, exact, plain)]
-    return {
-        "runs": len(found.runs),
-        "seconds": seconds,
-        "distance": distance(draws, exact),
-        "estimated": verdict.distance,
-        "kl": divergence(draws, exact),
-        "log_z_miss": abs(verdict.evidence.log_z - log_z),
-        "log_z_error": verdict.evidence.error,
-        "in_68": float((ranks < 0.34).mean()),
-        "in_95": float((ranks < 0.475).mean()),
-        "plain_in_95": float((np.abs((plain < truth).mean(axis=0) - 0.5) < 0.475).mean()),
-        "width": float(np.mean(widths[0] / widths[1])),
-        "plain_width": float(np.mean(widths[0] / widths[2])),
-        "best_over_truth": verdict.best.selected_objective / objective(model(truth[None]))[0],
-        "verified": verdict.posterior == "verified",
-        "good": verdict.fit == "good",
-        "reason": verdict.reason,
-    }
+
+    def posterior(settings, jobs):
+        path = directory / f"{name}-{seed}-{altered}-{settings.kind}-{jobs}.npz"
+        return exact_posterior(model, objective, settings, jobs, path)
+
+    draws, log_z = posterior(method.likelihood, 3 if runs else 1)
+    plain, _ = posterior(LikelihoodSettings(kind="gaussian", discrepancy=0), 1)
+    result = {}
+    if runs:
+        problem = Problem(model.space, objective, method.likelihood)
+        strategy = create_strategy(problem, method, seed, Abilities(replicates=3 if frozen else 0))
+        start = time.process_time()
+        found = search(strategy, runner(model, objective, seed, noise, frozen))
+        verdict = assess(problem, method, found.runs, found.seen, found.posterior, seed)
+        exact, draws = draws, found.posterior.chains.draws
+        result = {
+            "runs": len(found.runs),
+            "seconds": time.process_time() - start,
+            "distance": distance(draws, exact),
+            "estimated": verdict.distance,
+            "kl": divergence(draws, exact),
+            "log_z_miss": abs(verdict.evidence.log_z - log_z),
+            "log_z_error": verdict.evidence.error,
+            "width": width(draws, exact),
+            "best_over_truth": verdict.best.selected_objective / objective(model(truth[None]))[0],
+            "verified": verdict.posterior == "verified",
+            "good": verdict.fit == "good",
+            "reason": verdict.reason,
+        }
+    result["in_68"], result["in_95"] = coverage(draws, truth)
+    return result | {"plain_in_95": coverage(plain, truth)[1], "plain_width": width(draws, plain)}
 
 
 COLUMNS = {
@@ -152,10 +165,14 @@ def report(directory, names):
     print(f"| | {' | '.join(results)} |\n{'|---' * (len(results) + 1)}|")
     print(f"| Studies | {' | '.join(str(len(found)) for found in results.values())} |")
     for title, (key, average, spec) in COLUMNS.items():
-        cells = (format(average([r[key] for r in found]), spec) for found in results.values())
+        cells = (
+            format(average([r[key] for r in found]), spec) if key in found[0] else ""
+            for found in results.values()
+        )
         print(f"| {title} | {' | '.join(cells)} |")
     # The exact posterior has none of the uncertainty that a few seeds must leave.
     judged = [r for case, found in results.items() for r in found if case != "frozen"]
+    judged = [r for r in judged if "verified" in r]
     for title, low, high in [
         ("within 0.1", 0, 0.1),
         ("0.1 to 0.2", 0.1, 0.2),

@@ -35,8 +35,9 @@ def test_a_known_posterior_that_peaks_on_a_bound(kind):
     assert (chains.best_log_like >= chains.log_like.max(axis=1)).all()
 
 
-def test_two_modes_get_their_weights():
+def test_two_modes_get_their_weights_and_their_evidence():
     chains = run(two_modes, 8)
+    assert chains.log_z.mean() == pytest.approx(4 * np.log(2 * np.pi), abs=0.05)
     assert light_mode_share(chains.draws) == pytest.approx(LIGHT_MODE_WEIGHT, abs=0.02)
     assert diagnostics(chains).converged
 
@@ -45,7 +46,7 @@ def test_a_narrow_curved_degeneracy():
     def across(unit):
         return (unit[:, 1] - 0.2 - 2 * (unit[:, 0] - 0.5) ** 2) / 0.003
 
-    chains = run(lambda unit: -0.5 * across(unit) ** 2, 4)
+    chains = run(lambda unit: -0.5 * across(unit) ** 2, 4, jobs=1)
     assert diagnostics(chains).converged
     assert stats.kstest(chains.draws[:, 0], "uniform").statistic < 0.03
     assert across(chains.draws).std() == pytest.approx(1, abs=0.04)

@@ -87,6 +87,6 @@ def _fit(strategy: Strategy, seen: Runs, rough: bool) -> "Posterior":
     given, seed = (strategy.problem, strategy.method, seen), strategy.seed
     members = range(member_count(strategy.method.emulator, len(seen.evaluations().unit)))
     emulator = assemble([train(*given, member, seed) for member in members])
-    jobs = range(strategy.method.sampler.jobs)
+    jobs = range(1 if rough else strategy.method.sampler.jobs)
     chains = join_chains([sample(*given, emulator, job, seed, rough) for job in jobs])
     return Posterior(emulator, chains)

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from galcal.problem.likelihood import LikelihoodSettings
 from galcal.settings import Settings
@@ -102,6 +102,13 @@ class Method(Settings):
     sampler: SamplerSettings = Field(default_factory=SamplerSettings)
     likelihood: LikelihoodSettings = Field(default_factory=LikelihoodSettings)
 
+    @field_validator("verify")
+    @classmethod
+    def _check_verify(cls, count: int | None) -> int | None:
+        if count and count < FEWEST_VERIFICATIONS:
+            raise ValueError(f"a test needs {FEWEST_VERIFICATIONS} runs or more; 0 turns it off")
+        return count
+
     @property
     def as_published(self) -> bool:
         """The method of Madar et al., to which nothing is added unless the study asks."""
@@ -112,7 +119,7 @@ class Method(Settings):
             return 0
         if self.verify is not None:
             return self.verify
-        if self.as_published or self.runs < FEWEST_RUNS_TO_VERIFY:
+        if self.as_published or self.runs - (self.confirm or 0) < FEWEST_RUNS_TO_VERIFY:
             return 0
         return min(MOST_VERIFICATIONS, max(FEWEST_VERIFICATIONS, self.runs // VERIFYING_PART))
 

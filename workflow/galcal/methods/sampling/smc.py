@@ -10,7 +10,7 @@ from galcal.methods.sampling.tempering import add_scouts, temper
 WALKERS, ROUGH_WALKERS = 400, 200
 """Enough to hold a mode with a hundredth of the weight, and to plan a wave."""
 SCOUTS, ROUGH_SCOUTS = 40, 15
-"""They find a mode to which a twentieth of the prior leads uphill, and at least one job does."""
+"""They are likely to find a mode to which a twentieth, or a tenth, of the prior leads uphill."""
 CHAINS, DRAWS = 8, 500
 """Of each job. Two jobs then give each marginal to a distance of about 0.025."""
 BURN_IN_COMPONENTS, BURN_IN_MOVES = (3, 4, 5, 6), 12

@@ -30,6 +30,7 @@ UNMOVED = (
     "The model's output does not depend on the parameters: every run gave the same curves. Check "
     "that the model reads them, and by these names."
 )
+SPENT = "method.runs was spent."
 EXHAUSTED = "Every point worth a run has been run."
 
 

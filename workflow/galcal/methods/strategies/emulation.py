@@ -9,10 +9,12 @@ from galcal.arrays import Array
 from galcal.methods.novelty import only_new
 from galcal.methods.runs import Proposal, Runs
 from galcal.methods.settings import FEWEST_VERIFICATIONS
-from galcal.methods.strategies.base import CLOSING_PART, EXHAUSTED, UNMOVED, Strategy
+from galcal.methods.strategies.base import CLOSING_PART, EXHAUSTED, SPENT, UNMOVED, Strategy
 
 if TYPE_CHECKING:
+    from galcal.methods.density import Density
     from galcal.methods.posterior import Posterior
+    from galcal.methods.sampling.chains import Chains
     from galcal.methods.strategies.waves import Waves
 
 RUNS_PER_REPEATED_POINT, MOST_REPEATED_POINTS = 25, 3
@@ -28,51 +30,36 @@ class Emulation(Strategy):
         self, runs: Runs, budget: float, state: dict[str, Any], posterior: "Posterior | None"
     ) -> Proposal:
         from galcal.methods.density import Density
-        from galcal.methods.posterior import sample
         from galcal.methods.strategies.waves import Waves
-        from galcal.methods.verification import MOST_DISTANCE, posterior_error, verify
+        from galcal.methods.verification import verify
 
         assert posterior is not None
         if runs.all_alike(self.problem.objective.floor):
             return self.stop(UNMOVED)
         method, seen, chains = self.method, self.seen(runs), posterior.chains
         density = Density(self.problem, runs.take(seen), posterior.emulator)
-        rng = np.random.default_rng([self.seed, len(runs)])
-        room = int(budget) - method.closing_size()
+        room, scale = int(budget) - method.closing_size(), state.get("error_scale", 1.0)
         if not method.waves:
-            return self._closing(
-                Waves(density, chains, runs, rng), runs, int(budget), "One design, with no waves."
-            )
-        scale = state.get("error_scale", 1.0)
-        if state.get("verifying"):
+            ready, note, room = False, "One design, with no waves.", 0
+        elif state.get("verifying"):
             test = verify(density, chains, runs, seen, self.seed)
             if test.verified or room < 1:
                 return self.stop(test.reason)
             ready, note, scale = False, test.reason, max(1.0, test.error_scale)
         else:
-            # Other studies' runs can be all that this one was allowed, and then a pass is enough.
-            plenty = runs.usual.sum() + method.closing_size() >= method.runs
-            goal = max(method.tolerance, MOST_DISTANCE * plenty)
-            distance = posterior_error(density, chains, self.seed, scale).distance
-            if distance <= goal and chains.rough:
-                chains = sample(
-                    self.problem, method, runs.take(seen), posterior.emulator, 0, self.seed
-                )
-                distance = posterior_error(density, chains, self.seed, scale).distance
-            ready = distance <= goal
+            ready, distance, chains = self._readiness(density, posterior, runs, scale)
             note = f"The posterior's estimated distance from the exact one was {distance:.2f}."
-        waves, state = Waves(density, chains, runs, rng), {"error_scale": scale}
+            note = note if room >= 1 else f"{SPENT} {note}"
+        waves = Waves(density, chains, runs, np.random.default_rng([self.seed, len(runs)]))
+        state = {"error_scale": scale}
         # Equal waves, so that the last is not a stub that costs a whole retraining.
         count = max(1, round(room / method.round_size()))
         due = ready or count == 1 or runs.has_role("search").any()
         again, seeds = self._repeats(density.likeliest_runs, runs, room if due else 0)
-        size = 0 if ready or room < 1 else -(-(room - len(again)) // count)
-        wave = waves.search(size)
+        wave = waves.search(0 if ready or room < 1 else -(-(room - len(again)) // count))
         if len(wave) or len(again):
             roles = ["search"] * len(wave) + ["repeat"] * len(again)
             return Proposal(np.vstack([wave, again]), roles, note, state, [0] * len(wave) + seeds)
-        if room < 1:
-            note = f"method.runs was spent. {note}"
         return self._closing(waves, runs, int(budget), note, state if ready else None)
 
     def seen(self, runs: Runs) -> Array:
@@ -91,13 +78,30 @@ class Emulation(Strategy):
         closing = self.method.closing_size()
         return 2 + math.ceil(max(0, budget - closing) / min(closing, self.method.round_size()))
 
+    def _readiness(
+        self, density: "Density", posterior: "Posterior", runs: Runs, scale: float
+    ) -> tuple[bool, float, "Chains"]:
+        """Whether the posterior is worth a test, its estimated distance, and chains to draw on."""
+        from galcal.methods.posterior import sample
+        from galcal.methods.verification import MOST_DISTANCE, posterior_error
+
+        method, chains = self.method, posterior.chains
+        # Other studies' runs can be all that this one was allowed, and then a pass is enough.
+        plenty = runs.usual.sum() + method.closing_size() >= method.runs
+        goal = MOST_DISTANCE if plenty else method.tolerance
+        distance = posterior_error(density, chains, self.seed, scale).distance
+        if distance <= goal and chains.rough:
+            seen = runs.take(self.seen(runs))
+            chains = sample(self.problem, method, seen, posterior.emulator, 0, self.seed)
+            distance = posterior_error(density, chains, self.seed, scale).distance
+        return distance <= goal, distance, chains
+
     def _repeats(self, likeliest: Array, runs: Runs, room: int) -> tuple[Array, list[int]]:
         """Points and their seeds, once in a search: good runs with other random numbers."""
         seeds = min(self.method.fresh_seeds(), self.model.replicates)
         most = min(MOST_REPEATED_POINTS, self.method.runs // RUNS_PER_REPEATED_POINT)
-        points = only_new(likeliest, runs.unit[runs.replicate > 0])[
-            : min(most, max(0, room) // max(1, seeds))
-        ]
+        most = min(most, max(0, room) // max(1, seeds))
+        points = only_new(likeliest, runs.unit[runs.replicate > 0])[:most]
         if len(points) < FEWEST_REPEATED_POINTS or runs.has_role("repeat").any():
             points = points[:0]
         return points.repeat(seeds, axis=0), list(range(1, seeds + 1)) * len(points)
@@ -119,11 +123,8 @@ class Emulation(Strategy):
         if verify < FEWEST_VERIFICATIONS:
             confirm, verify = min(budget, method.closing_size()), 0
         draws = waves.draws(verify)
-        best = (
-            waves.chain_bests(confirm)
-            if method.sampler.kind == "metropolis"
-            else waves.best_fits(confirm)
-        )
+        by_chain = method.sampler.kind == "metropolis"
+        best = waves.chain_bests(confirm) if by_chain else waves.best_fits(confirm)
         if not len(draws) + len(best):
             return self.stop(EXHAUSTED)
         owed = method.holdout_size(len(self.problem.space)) - int(runs.has_role("holdout").sum())

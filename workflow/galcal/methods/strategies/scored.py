@@ -8,12 +8,10 @@ import numpy as np
 from galcal.arrays import Array
 from galcal.methods.novelty import is_new
 from galcal.methods.runs import Proposal, Runs
-from galcal.methods.strategies.base import CLOSING_PART, Strategy
+from galcal.methods.strategies.base import CLOSING_PART, SPENT, Strategy
 
 if TYPE_CHECKING:
     from galcal.methods.posterior import Posterior
-
-SPENT = "method.runs was spent."
 
 
 class Scored(Strategy):
