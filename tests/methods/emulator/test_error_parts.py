@@ -68,6 +68,13 @@ def test_fields_have_the_stated_errors_and_are_smooth(noisy):
     assert between[3:].max() < 0.8
 
 
+def test_fields_of_a_model_that_hardly_responds_are_tiny():
+    data = runs(CLUSTERED[:30])
+    emulator = train(replace(data, log_y=1e-6 * data.log_y))
+    unit = np.vstack([NEAR[:20], data.unit, data.unit])
+    assert np.abs(emulator.error_fields(unit, 2, np.random.default_rng(0))).max() < 1e-3
+
+
 def test_posterior_covariance_matches_scikit_learn():
     rng = np.random.default_rng(0)
     posterior = Posterior(CLUSTERED, np.ones(3), rng.normal(size=(3, 4)), 0.3, np.full(120, 0.01))

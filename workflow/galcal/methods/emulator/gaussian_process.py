@@ -14,7 +14,6 @@ from galcal.methods.emulator.gp_errors import error_terms, latent_error, level_v
 from galcal.methods.emulator.gp_kernel import CHEAP, FULL, at_fidelity, blend, expand
 from galcal.methods.emulator.gp_posterior import Posterior
 from galcal.methods.emulator.informative import Belief, greedy_choice
-from galcal.methods.emulator.residuals import to_correlation
 from galcal.methods.runs import Evaluations
 from galcal.problem.objective import Objective
 from galcal.problem.space import Space
@@ -105,19 +104,14 @@ class GaussianProcess(Emulator):
 
     def error_fields(self, unit: Array, count: int, rng: np.random.Generator) -> Array:
         _, own, _, level_variances = self._parts(unit)
-        points = self._at(unit, FULL)
-
-        def correlation(g: int) -> Array:
-            return to_correlation(self._kernels[g].covariance(points, points))
-
-        shares = np.bincount(self._kernel_of_bin) / len(self.observed)
-        between = np.sum([share * correlation(g) for g, share in enumerate(shares)], axis=0)
+        points, kernels = self._at(unit, FULL), self._kernels
+        between = np.zeros((len(unit), len(unit)))
+        for g, bins in enumerate(np.bincount(self._kernel_of_bin)):
+            between += bins / len(self.observed) * kernels[g].correlation(points)
         fields = np.sqrt(own) * draw_fields(between, self.correlations[2], count, rng)
-        for g, level, variance in zip(
-            self._level_kernels, self.levels, level_variances.T, strict=True
-        ):
-            draws = draw_fields(correlation(g), np.eye(1), count, rng)
-            fields += np.sqrt(variance)[:, None] * draws * level
+        for i, g in enumerate(self._level_kernels):
+            draws = draw_fields(kernels[g].correlation(points), np.eye(1), count, rng)
+            fields += np.sqrt(level_variances[:, i, None]) * draws * self.levels[i]
         return fields
 
     def most_informative(

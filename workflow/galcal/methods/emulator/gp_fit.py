@@ -24,6 +24,9 @@ from galcal.problem.space import Space
 
 HEADROOM = 0.3
 """Predictions stop this far above the highest run and the observations, in compressed units."""
+BENEFIT_OF_DOUBT = 0.1
+"""Errors from few runs are uncertain by about this share, and a cheap model that follows the full
+one will help once it has run at more points. So it is kept even if it seems that much worse."""
 NEAR_EMPHASIS = 0.5
 """The share of the error bars' calibration that favours the best runs."""
 
@@ -35,7 +38,8 @@ def fit(data: Evaluations, space: Space, objective: Objective, seed: int) -> Gau
         return alone.process()
     helped = Fit(sample.with_cheap(data.cheap, objective.floor), objective, seed)
     gain = explained_share(helped.sample, helped.views[0])
-    best = min(alone, helped, key=Fit.typical_error)
+    no_worse = helped.typical_error() < (1 + BENEFIT_OF_DOUBT * gain) * alone.typical_error()
+    best = helped if no_worse else alone
     return replace(best.process(), cheap_gain=np.array([gain]))
 
 

@@ -7,9 +7,12 @@ import numpy as np
 
 from galcal.arrays import Array
 from galcal.methods.emulator.gp_kernel import covariance, prior_variance, warp
+from galcal.methods.emulator.residuals import to_correlation
 
 BLOCK = 80
 """Columns in a block of the whitener: enough for fast products, few enough to skip its zeros."""
+ROUNDING = 1e-9
+"""Of the prior variance. A smaller posterior variance is lost in the subtraction that gives it."""
 
 
 class Posterior:
@@ -35,6 +38,10 @@ class Posterior:
         left, right = self.features(unit), self.features(others)
         white, other = (np.hstack(self._whitened(self.with_runs(z))) for z in (left, right))
         return covariance(left, right, self.trend)[0] - white @ other.T
+
+    def correlation(self, unit: Array) -> Array:
+        rounding = ROUNDING * prior_variance(self.features(unit), self.trend)[:, 0]
+        return to_correlation(self.covariance(unit, unit) + np.diag(rounding))
 
     def _whitened(self, with_runs: Array) -> list[Array]:
         return [with_runs[:, : len(block)] @ block for block in self._whitener]

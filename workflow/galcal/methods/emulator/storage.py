@@ -44,7 +44,7 @@ class TrainedEmulator(Emulator):
 
     @property
     def uses_cheap(self) -> bool:
-        """Whether there were cheap runs, and they made the emulator better."""
+        """Whether there were cheap runs, and they were good enough to learn from."""
         return isinstance(self.model, GaussianProcess) and self.model.uses_cheap
 
     def split(self, unit: Array) -> tuple[Array, Array, Array]:
