@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from functools import cache
 
 import pytest
 
@@ -9,16 +10,25 @@ import galcal
 from tests.workflow.harness import METHODS, TRUTH, Project
 
 REFIT = 2
+KINDS = [pytest.param(kind, marks=pytest.mark.xdist_group(kind)) for kind in METHODS]
+one_method = pytest.mark.parametrize("finished", KINDS[:1], indirect=True)
+"""For edits that both methods treat alike."""
 
 
-@pytest.fixture(
-    scope="module",
-    params=[pytest.param(kind, marks=pytest.mark.xdist_group(kind)) for kind in METHODS],
-)
-def finished(request, tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("edits") / "first", request.param)
-    project.run()
-    return project
+@pytest.fixture(scope="module")
+def first_run(tmp_path_factory):
+    @cache
+    def run(kind):
+        project = Project(tmp_path_factory.mktemp("edits") / "first", kind)
+        project.run()
+        return project
+
+    return run
+
+
+@pytest.fixture(params=KINDS)
+def finished(request, first_run):
+    return first_run(request.param)
 
 
 @pytest.fixture
@@ -50,6 +60,7 @@ def test_the_summary_does_not_depend_on_cores_or_batch(finished, tmp_path):
     assert other.summary() == finished.summary()
 
 
+@one_method
 def test_spelling_order_resources_style_and_moving_cost_nothing(finished, project):
     study = project.study
     study["parameters"] = {"offset": -0.0, "slope": [0.0, 1.0], "level": {"range": [0, 2e0]}}
@@ -76,6 +87,7 @@ def test_a_weight_costs_the_refit_and_going_back_costs_nothing(project):
     assert project.cost("runs") == 0
 
 
+@one_method
 def test_new_data_move_the_fit_for_the_refit(project):
     project.write_data(level=1.1)
     project.study["datasets"]["again"] = {"file": "line.csv", "weight": 0}
@@ -96,6 +108,7 @@ def test_more_runs_cost_only_the_added_ones(project):
     assert len(set(project.calls())) == budget(project)
 
 
+@one_method
 def test_one_more_snapshot_costs_only_itself(project):
     project.study["snapshots"] = [0, 1]
     assert project.cost("runs") == budget(project)
@@ -109,12 +122,14 @@ def test_a_narrower_range_replaces_only_the_runs_outside_it(project):
     assert 0 < project.cost("runs") <= max(outside, REFIT)
 
 
+@one_method
 def test_a_wider_range_keeps_every_run(project):
     project.study["parameters"]["slope"] = [-1, 1]
     assert project.cost("runs") == REFIT
 
 
 @pytest.mark.parametrize("edit", ["program", "fixed parameter"])
+@one_method
 def test_another_model_costs_all_and_keeps_the_old_runs(project, edit):
     before = project.stored()
     if edit == "program":
@@ -163,6 +178,7 @@ def test_until_train_stops_there(finished, tmp_path):
     assert not list(project.results.glob("toy/rounds/*/chains/*"))
 
 
+@one_method
 def test_killed_while_drawing_and_then_moved(finished, project):
     for path in project.results.glob("toy/figures/[c-z]*"):
         path.unlink()

@@ -83,6 +83,12 @@ class Graph:
     def members(self, wildcards: Any) -> list[str]:
         return self._fit(wildcards, "emulator", self.products.final_members, self.rounds.members)
 
+    def before_sampling(self, wildcards: Any) -> list[str]:
+        """The chains read this round's table, for which an earlier emulator has not waited."""
+        members = self.members(wildcards)
+        is_own = Path(members[0]).parents[1].name == wildcards.round
+        return members if is_own else [*members, self.table(wildcards)]
+
     def chains(self, wildcards: Any) -> list[str]:
         return self._fit(wildcards, "chains", self.products.final_chains, self.rounds.chains)
 

@@ -61,6 +61,7 @@ class Steering:
             cores = None if on_cluster else workflow.resource_settings.cores
             step = self.campaign.advance(cores, execute=execute)
             self._announce(step, execute=execute)
+        _aim_at_until(workflow)
 
     def _announce(self, step: Step, *, execute: bool) -> None:
         if execute:
@@ -86,6 +87,13 @@ class Steering:
         except (InputError, NodeFault) as error:
             self._ending.refusal = str(error)
             sys.exit(1)
+
+
+def _aim_at_until(workflow: Any) -> None:
+    """After a checkpoint, Snakemake forgets that the jobs of `--until` have files to make."""
+    dag = workflow.dag
+    dag.targetrules = {*dag.targetrules, *map(workflow.get_rule, dag.untilrules)}
+    dag.targetfiles = {*dag.targetfiles, *dag.untilfiles}
 
 
 def _as_typed(config: dict[str, Any]) -> dict[str, Any]:

@@ -23,7 +23,7 @@ rule train:
 rule sample:
     """Run one job's share of the chains."""
     input:
-        graph.members,
+        graph.before_sampling,
     output:
         f"{ROUND}/chains/{{variant}}_{{index}}.h5",
     log:

@@ -115,7 +115,8 @@ class Planner:
             if each.strategy.uses_posterior:
                 fits[each.variant] = vars(planned_fit(standing, each, ""))
             if budget := each.remaining(standing.counted[each.variant]):
-                state = last.state if (last := each.last_round()) else {}
+                last = each.last_round()
+                state = last.state if last and not last.last else {}
                 requests[each.variant] = {"budget": budget, "state": state}
         data = digest([setup.data_key, setup.plan.code["gather"]])
         needs = [
