@@ -52,7 +52,7 @@ def wave():
         Target(f"set{i}", x, y, y - 3, np.full(25, 0.05), nuisance=nuisances[i])
         for i, y in enumerate(observed)
     )
-    method = Method(runs=400)
+    method = Method(runs=400, tolerance=0)
     space = Space(tuple(f"p{i}" for i in range(25)), np.zeros(25), np.ones(25), np.zeros(25, bool))
     strategy = Emulation(Problem(space, Objective(targets, 8), method.likelihood), method, 0)
     unit = np.vstack([rng.random((130, 25)), (truth + rng.normal(0, 0.1, (170, 25))).clip(0, 1)])

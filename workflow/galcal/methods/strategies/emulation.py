@@ -8,7 +8,7 @@ import numpy as np
 from galcal.arrays import Array
 from galcal.methods.novelty import only_new
 from galcal.methods.runs import Proposal, Runs
-from galcal.methods.settings import FEWEST_VERIFICATIONS
+from galcal.methods.settings import FEWEST_VERIFICATIONS, SamplerSettings
 from galcal.methods.strategies.base import CLOSING_PART, EXHAUSTED, SPENT, UNMOVED, Strategy
 
 if TYPE_CHECKING:
@@ -83,6 +83,7 @@ class Emulation(Strategy):
     ) -> tuple[bool, float, "Chains"]:
         """Whether the posterior is worth a test, its estimated distance, and chains to draw on."""
         from galcal.methods.posterior import sample
+        from galcal.methods.sampling.smc import DRAWS
         from galcal.methods.verification import MOST_DISTANCE, posterior_error
 
         method, chains = self.method, posterior.chains
@@ -91,8 +92,10 @@ class Emulation(Strategy):
         goal = MOST_DISTANCE if plenty else method.tolerance
         distance = posterior_error(density, chains, self.seed, scale).distance
         if distance <= goal and chains.rough:
+            # One stretch of chains gives fair draws, whether or not it passes as converged.
+            brief = method.model_copy(update={"sampler": SamplerSettings(steps=DRAWS)})
             seen = runs.take(self.seen(runs))
-            chains = sample(self.problem, method, seen, posterior.emulator, 0, self.seed)
+            chains = sample(self.problem, brief, seen, posterior.emulator, 0, self.seed)
             distance = posterior_error(density, chains, self.seed, scale).distance
         return distance <= goal, distance, chains
 
