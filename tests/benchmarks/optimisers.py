@@ -1,7 +1,7 @@
 """Compare the optimisers with their peers: python -m tests.benchmarks.optimisers --directory DIR
 
-Each search is stored in DIR as it ends, so the benchmark resumes. `optuna` needs PyTorch.
-Set OMP_NUM_THREADS=1, or idle threads count as CPU time.
+Each search is stored in DIR as it ends, so the benchmark resumes. `optuna` needs PyTorch, and
+`botorch` that package. Set OMP_NUM_THREADS=1, or idle threads count as CPU time.
 """
 
 import argparse
@@ -16,11 +16,12 @@ import numpy as np
 
 from galcal.arrays import Array
 from galcal.files import read_json, write_json
+from galcal.methods.design import design_points
 from galcal.methods.emulator.storage import load_emulator, read_member, save_member
 from galcal.methods.emulator.training import train_member
 from galcal.methods.optimise.validation import best_so_far, optimise
 from galcal.methods.runs import Evaluations
-from galcal.methods.settings import EmulatorSettings, Method
+from galcal.methods.settings import OPTIMISER_DESIGN, SMALLEST_ROUND, EmulatorSettings, Method
 from galcal.problem.objective import Objective
 from galcal.problem.space import Space
 from tests.benchmarks.toy_models import TOY_PROBLEMS
@@ -29,7 +30,7 @@ RUNS, EARLY, BATCH = 165, 40, 8
 STAND_IN_RUNS = {"halpha": 3000, "smg": 600}
 STAND_IN = EmulatorSettings(recipe="residual", members=5)
 PROBLEMS = ["halpha", "smg", "empirical", "feedback", "halpha-real", "smg-real"]
-PEERS = ["ei", "cma", "optuna"]
+PEERS = ["ei", "cma", "optuna", "botorch"]
 
 
 @dataclass
@@ -110,13 +111,45 @@ def run_optuna(problem: Recorder, runs: int, seed: int) -> None:
     optuna.create_study(sampler=optuna.samplers.GPSampler(seed=seed)).optimize(trial_score, runs)
 
 
+def run_botorch(problem: Recorder, runs: int, seed: int) -> None:
+    """A Gaussian process for each bin, and log expected improvement of the objective."""
+    import torch
+    from botorch.acquisition import qLogExpectedImprovement
+    from botorch.acquisition.objective import GenericMCObjective
+    from botorch.fit import fit_gpytorch_mll
+    from botorch.models import SingleTaskGP
+    from botorch.optim import optimize_acqf
+    from botorch.sampling import SobolQMCNormalSampler
+    from gpytorch.mlls import ExactMarginalLogLikelihood
+
+    torch.manual_seed(seed)
+    objective, free = problem.objective, len(problem.space)
+    observed = torch.tensor(objective.observed)
+    weights = torch.tensor(objective.bin_weights * objective.slopes(objective.observed[None])[0])
+    merit = GenericMCObjective(lambda y, X=None: -(y - observed).abs() @ weights)
+    made = [problem.evaluate(design_points("sobol", free, 0, OPTIMISER_DESIGN, seed))]
+    while (left := runs - len(problem.scores)) > 0:
+        unit = torch.tensor(np.vstack([data.unit for data in made]))
+        log_y = torch.tensor(np.vstack([data.log_y for data in made]))
+        model = SingleTaskGP(unit, log_y)
+        fit_gpytorch_mll(ExactMarginalLogLikelihood(model.likelihood, model))
+        sampler = SobolQMCNormalSampler(torch.Size([128]))
+        gain = qLogExpectedImprovement(model, merit(log_y).max(), sampler, merit)
+        bounds = torch.tensor([[0.0] * free, [1.0] * free], dtype=unit.dtype)
+        count = min(left, SMALLEST_ROUND)
+        points, _ = optimize_acqf(gain, bounds, count, 4, 256, {"maxiter": 100})
+        made.append(problem.evaluate(points.numpy()))
+
+
 OPTIMISERS = {
-    "composite": partial(run_galcal, "composite", 1),
+    "composite": partial(run_galcal, "composite", SMALLEST_ROUND),
+    "composite-1": partial(run_galcal, "composite", 1),
     "composite-8": partial(run_galcal, "composite", BATCH),
     "ei": partial(run_galcal, "ei", 1),
     "ei-8": partial(run_galcal, "ei", BATCH),
     "cma": run_cma,
     "optuna": run_optuna,
+    "botorch": run_botorch,
 }
 
 

@@ -4,15 +4,18 @@ To fill a shared design:  python -m tests.benchmarks.problems DIRECTORY STUDY PO
 """
 
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
 
 from galcal.campaign.config import Config
-from galcal.campaign.validate import open_study
+from galcal.campaign.load import find_study
+from galcal.campaign.validate import open_content
+from galcal.document import read_yaml
 from galcal.files import atomic, digest
 from galcal.methods.design import design_points
-from galcal.methods.runs import Evaluations
+from galcal.methods.runs import Evaluations, Proposal
 from galcal.models.base import Request
 
 DESIGN_SIZES = {"halpha": 3000, "smg": 600}
@@ -22,43 +25,49 @@ class BuiltinProblem:
     """Each point's observables are cached in `directory`, so benchmarks resume and share runs."""
 
     def __init__(self, study, directory):
-        self.setup = open_study(Config(study=study, results=str(directory)))
+        content = read_yaml(path := find_study(study))
+        content["simulator"]["cheap"] = {"resolution": "low"}
+        self.setup = open_content(content, path, Config(results=str(directory)))
         self.variant = self.setup.study.variant_names()[0]
-        self.space = self.setup.space(self.variant)
-        self.objective = self.setup.objective(self.variant)
-        key = digest([self.setup.identity, self.setup.data_key])
+        self.problem = self.setup.problem(self.variant)
+        self.space, self.objective = self.problem.space, self.problem.objective
+        key = digest([self.setup.full.frozen.version, self.setup.data_key])
         self.folder = Path(directory) / f"{study}-{key}"
+        self.seconds = 0.0
+        """The CPU time that the model took for all runs asked for so far, cached or not."""
+
+    def answer(self, proposal):
+        rows = zip(proposal.unit, *map(proposal.column, ("replicate", "cheap")), strict=True)
+        y, noise = np.stack([self._observe(*row) for row in rows], axis=1)
+        return self.objective.encode(y), self.objective.encode_noise(y, noise)
 
     def evaluate(self, unit):
-        y, noise = np.stack([self._observe(point) for point in unit], axis=1)
-        with np.errstate(divide="ignore"):
-            log_y = np.maximum(np.log10(y), self.objective.floor)
-        return Evaluations(unit, log_y, np.minimum(noise / 10**log_y, 1) / np.log(10), unit[:0])
+        return Evaluations(unit, *self.answer(Proposal(unit)), unit[:0])
 
     def design(self, count):
         """The first `count` points of one shared Latin hypercube."""
         size = DESIGN_SIZES[self.setup.study.name]
         return self.evaluate(design_points("latin", len(self.space), 0, size, 2024)[:count])
 
-    def _observe(self, unit):
-        path = self.folder / f"{digest(unit.tolist())}.npy"
+    def _observe(self, unit, replicate, cheap):
+        path = self.folder / f"{digest([unit.tolist(), replicate, cheap])}.npz"
         if not path.exists():
-            setup = self.setup
+            setup, level = self.setup, self.setup.levels[cheap]
             values = dict(zip(self.space.names, self.space.from_unit(unit).tolist(), strict=True))
-            parameters = setup.fixed(self.variant) | values
-            overrides = setup.study.overrides_of(self.variant)
-            if not setup.simulator.is_prepared(setup.study.snapshots):
-                setup.simulator.prepare(setup.study.snapshots)
-            run = {}
-            for z in set().union(*(measure.redshifts for measure in setup.measures.values())):
-                request = Request(
-                    parameters, overrides, [z], 0, 0, self.folder, self.folder / "log"
-                )
-                run[z] = setup.simulator.run(request)[0].tables
-            parts = [measure(run) for measure in setup.measures.values()]
+            model = setup.plan.fixed[self.variant] | values, setup.study.overrides_of(self.variant)
+            redshifts = setup.study.snapshots
+            level.simulator.prepare(redshifts, replicate)
+            start = time.process_time()
+            request = Request(*model, redshifts, replicate, 0, self.folder, self.folder / "log")
+            outputs = level.simulator.run(request)
+            seconds = time.process_time() - start
+            run = {z: output.tables for z, output in zip(redshifts, outputs, strict=True)}
+            curves = np.concatenate([measure(run) for measure in level.measures.values()], axis=1)
             with atomic(path) as temporary, temporary.open("wb") as file:
-                np.save(file, np.concatenate(parts, axis=1))
-        return np.load(path)
+                np.savez(file, curves=curves, seconds=seconds)
+        with np.load(path) as file:
+            self.seconds += float(file["seconds"])
+            return file["curves"]
 
 
 if __name__ == "__main__":

@@ -2,10 +2,12 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
 from galcal.campaign.points import imported_points
+from galcal.campaign.table import read_tables
 from galcal.cli import main
 from galcal.errors import InputError
 from tests.campaign.desk import TRUTH, X, schechter
@@ -153,3 +155,16 @@ def test_one_curve_never_serves_two_redshifts(desk):
     desk.study["datasets"] = {"near": entry, "far": entry | {"redshift": 2}}
     with pytest.raises(InputError, match="no data set 'far'"):
         desk.run()
+
+
+def test_a_cheap_version_explores_within_the_budget_and_is_never_the_best_fit(desk):
+    desk.write_model('factor = 1.3 if sys.argv[3:] == ["rough"] else 1')
+    command = desk.study["simulator"]["command"]
+    desk.study["simulator"]["cheap"] = {"command": f"{command} rough", "cost": 0.25}
+    desk.study["method"] |= {"runs": 24, "per_round": 6}
+    desk.run()
+    full = [values for values, words in desk.calls() if not words]
+    assert (len(full), len(desk.calls()) - len(full)) == (19, 17)  # 19 + 17 / 4 is 23.25
+    table = read_tables(Path(desk.campaign.rounds.table("final")))["main"]
+    assert sorted(table.values[table.rows(), 0]) == sorted(values["alpha"] for values in full)
+    assert desk.run() == 0

@@ -46,7 +46,11 @@ def test_shipped_studies_are_valid(tmp_path, name):
 def test_madar2024_is_as_published(tmp_path):
     setup = open_study(Config(study="madar2024", results=str(tmp_path)))
     method = setup.study.method
-    assert (method.design_size(11), method.holdout_size(11), method.confirmations()) == (
+    assert (
+        method.design_size(11),
+        method.holdout_size(method.design_size(11)),
+        method.confirmations(),
+    ) == (
         3000,
         100,
         100,

@@ -142,11 +142,12 @@ def _check_variant(setup: Setup, variant: str) -> None:
     if study.imports and kind == "builtin":
         raise InputError("imports: runs of another model cannot be mixed with built-in ones.")
     imported = len(imported_points(setup, variant)[0])
-    if imported + method.design_size(free) - method.holdout_size(free) < FEWEST_TRAINING_RUNS:
+    design = method.design_size(free)
+    if imported + design - method.holdout_size(design) < FEWEST_TRAINING_RUNS:
         raise InputError(
-            f"method.runs: {method.runs} leaves a first design of {method.design_size(free)}, "
-            f"after {method.confirmations()} confirmations, with {method.holdout_size(free)} held "
-            f"out and {imported} imported. Training needs at least {FEWEST_TRAINING_RUNS}."
+            f"method.runs: {method.runs} leaves a first design of {design}, "
+            f"after {method.confirmations()} confirmations, with {method.holdout_size(design)} "
+            f"held out and {imported} imported. Training needs {FEWEST_TRAINING_RUNS}."
         )
     if method.sampler.kind == "metropolis" and method.sampler.chains < method.sampler.jobs:
         raise InputError("method.sampler: there are more `jobs` than `chains`.")

@@ -148,12 +148,12 @@ class Method(Settings):
             return min(room, -(-OPTIMISER_DESIGN // self.round_size()) * self.round_size())
         return min(room, max(2 * free + 2, self.runs // DESIGN_PART)) if self.waves else room
 
-    def holdout_size(self, free: int) -> int:
+    def holdout_size(self, design_size: int) -> int:
         if self.kind == "optimise":
             return 0
         if self.holdout is not None:
             return self.holdout
-        return min(PAPER_COUNT, self.design_size(free) // HOLDOUT_PART)
+        return min(PAPER_COUNT, design_size // HOLDOUT_PART)
 
     def round_size(self) -> int:
         if self.per_round:

@@ -97,6 +97,12 @@ def propose_by_composite(
     return Proposal(points, state=state)
 
 
+def handed_on(state: dict[str, Any], data: Evaluations) -> dict[str, Any]:
+    """The state of a search on a similar model, to start one on `data` with the same kernels."""
+    fresh = {"finished": len(data.unit), "failed": len(data.failed), "fitted_at": 0}
+    return state | fresh | {"radius": trust_region.FIRST_RADIUS} if "deviates" in state else {}
+
+
 def modelled_runs(scores: Array, dimensions: int) -> Array:
     """Indices of the best runs, and of the latest others, whose lessons would else be repeated."""
     third = FEWEST_LATEST + LATEST_PER_PARAMETER * dimensions

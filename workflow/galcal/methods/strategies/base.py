@@ -69,23 +69,29 @@ class Strategy(ABC):
 
     def design(self, runs: Runs, budget: float) -> Proposal:
         """The points owed before `ask`, at the start or after an edit. It sees no outputs."""
-        method, free = self.method, len(self.problem.space)
         learning = runs.usual & ~runs.has_role("confirm")
-        reserve = method.closing_size()
+        reserve = self.method.closing_size()
         if runs.has_role("confirm").any():
             reserve = min(reserve, max(1, int(budget) // CLOSING_PART))
-        count = min(int(budget) - reserve, method.design_size(free) - int(learning.sum()))
+        count = min(int(budget) - reserve, self.design_size() - int(learning.sum()))
         unit = self.from_prior(runs, count)
-        owed = method.holdout_size(free) - int(runs.has_role("holdout").sum())
-        held = max(0, min(owed, len(unit)))
+        held = min(self.holdouts_owed(runs), len(unit))
         return Proposal(unit, ["design"] * (len(unit) - held) + ["holdout"] * held)
 
-    def from_prior(self, runs: Runs, count: int) -> Array:
+    def design_size(self) -> int:
+        return self.method.design_size(len(self.problem.space))
+
+    def holdouts_owed(self, runs: Runs) -> int:
+        held = int(runs.has_role("holdout").sum())
+        return max(0, self.method.holdout_size(self.design_size()) - held)
+
+    def from_prior(self, runs: Runs, count: int, *, cheap: bool = False) -> Array:
         """The design's next `count` new points; fewer only if whole values allow no more."""
-        space, kind, taken = self.problem.space, self.method.design, runs.unit[runs.usual]
+        alike = runs.cheap if cheap else runs.usual
+        space, kind, taken = self.problem.space, self.method.design, runs.unit[alike]
         if count <= 0:
             return taken[:0]
-        drawn = int(runs.has_role("design", "holdout").sum())
+        drawn = int((runs.has_role("design", "holdout") & alike).sum())
         shares = design_points(kind, len(space), drawn, count, self.seed)
         unit = only_new(space.from_quantiles(shares), taken)
         if len(unit) < count:

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from galcal.arrays import Array
+from galcal.methods.emulator.recipes import choose_recipe
 from galcal.methods.novelty import only_new
 from galcal.methods.runs import Proposal, Runs
 from galcal.methods.settings import FEWEST_VERIFICATIONS, SamplerSettings
 from galcal.methods.strategies.base import CLOSING_PART, EXHAUSTED, SPENT, UNMOVED, Strategy
+from galcal.methods.strategies.cheap import cheap_cost, trial_runs_left, with_cheap_design
 
 if TYPE_CHECKING:
     from galcal.methods.density import Density
@@ -21,10 +23,35 @@ RUNS_PER_REPEATED_POINT, MOST_REPEATED_POINTS = 25, 3
 """So repeats take at most an eighth of the budget."""
 FEWEST_REPEATED_POINTS = 2
 """One point cannot tell frozen noise from run-to-run noise."""
+MOST_CHEAP_DESIGN = 300
+"""Half of what the Gaussian processes keep; the other half is for the waves."""
+FEWEST_TWINS, TWIN_PART = 8, 10
+"""Full runs in a design that has cheap ones: these, or one in so many of the budget. They need
+only show how the two models differ."""
 
 
 class Emulation(Strategy):
     uses_posterior = True
+
+    @property
+    def cheap_cost(self) -> float | None:
+        """Only waves of Gaussian processes learn from cheap runs."""
+        method = self.method
+        can_learn = method.waves and choose_recipe(method.emulator, method.runs) == "gp"
+        return cheap_cost(self) if can_learn else None
+
+    def design_size(self) -> int:
+        if self.cheap_cost and not self.method.first_design:
+            return min(super().design_size(), max(FEWEST_TWINS, self.method.runs // TWIN_PART))
+        return super().design_size()
+
+    def design(self, runs: Runs, budget: float) -> Proposal:
+        full, cost = super().design(runs, budget), self.cheap_cost
+        if not cost or runs.has_role("search").any():
+            return full
+        affordable = int((budget - self.method.closing_size() - len(full.unit)) / cost)
+        count = min(affordable, trial_runs_left(self, runs, cost, MOST_CHEAP_DESIGN))
+        return with_cheap_design(self, runs, full, count)
 
     def ask(
         self, runs: Runs, budget: float, state: dict[str, Any], posterior: "Posterior | None"
@@ -56,10 +83,13 @@ class Emulation(Strategy):
         count = max(1, round(room / method.round_size()))
         due = ready or count == 1 or runs.has_role("search").any()
         again, seeds = self._repeats(density.likeliest_runs, runs, room if due else 0)
-        wave = waves.search(0 if ready or room < 1 else -(-(room - len(again)) // count))
+        worth = 0 if ready or room < 1 else -(-(room - len(again)) // count)
+        helps = posterior.emulator.uses_cheap
+        wave, cheap = waves.search(worth, self.cheap_cost if helps else None)
         if len(wave) or len(again):
             roles = ["search"] * len(wave) + ["repeat"] * len(again)
-            return Proposal(np.vstack([wave, again]), roles, note, state, [0] * len(wave) + seeds)
+            seeds, cheap = [0] * len(wave) + seeds, cheap + [False] * len(again)
+            return Proposal(np.vstack([wave, again]), roles, note, state, seeds, cheap)
         return self._closing(waves, runs, int(budget), note, state if ready else None)
 
     def seen(self, runs: Runs) -> Array:
@@ -130,8 +160,7 @@ class Emulation(Strategy):
         best = waves.chain_bests(confirm) if by_chain else waves.best_fits(confirm)
         if not len(draws) + len(best):
             return self.stop(EXHAUSTED)
-        owed = method.holdout_size(len(self.problem.space)) - int(runs.has_role("holdout").sum())
-        held = self.from_prior(runs, min(owed, budget - len(draws) - len(best)))
+        held = self.from_prior(runs, min(self.holdouts_owed(runs), budget - len(draws) - len(best)))
         roles = ["verify"] * len(draws) + ["confirm"] * len(best) + ["holdout"] * len(held)
         last = state is None or not verify or len(roles) == budget
         state = (state or {}) | {"verifying": True}

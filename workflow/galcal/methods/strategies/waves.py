@@ -42,21 +42,26 @@ class Waves:
         self.density, self.chains, self.rng = density, chains, rng
         self._tried = runs.unit[runs.usual]
         self._chosen = runs.unit[runs.usual & runs.pending]
+        self._tried_cheap = runs.unit[runs.cheap]
+        self._chosen_cheap = runs.unit[runs.cheap & runs.pending]
 
-    def search(self, count: int) -> Array:
-        """Mostly the runs that most reduce the emulator's error over the posterior."""
-        if not count:
-            return self._tried[:0]
-        best = self.best_fits(round(BEST_SHARE * count), WAVE_GENERATIONS)
-        hopeful = self._explorers(round(EXPLORING_SHARE * count))
-        left = count - len(best) - len(hopeful)
-        size = max(CANDIDATES, 2 * left)
+    def search(self, worth: int, cheap_cost: float | None) -> tuple[Array, list[bool]]:
+        """Mostly the runs that most reduce the emulator's error over the posterior, and which of
+        them are cheap. Together they cost at most `worth` full runs."""
+        if not worth:
+            return self._tried[:0], []
+        full, cheap = len(self._chosen), len(self._chosen_cheap)
+        best = self.best_fits(round(BEST_SHARE * worth), WAVE_GENERATIONS)
+        left: float = worth - len(best)
+        if exploring := round(EXPLORING_SHARE * worth):
+            hopeful = self._hopeful_points()
+            left -= self._choose(hopeful, hopeful, exploring, cheap_cost)
+        size = max(CANDIDATES, 2 * worth)
         draws, others = (self._shuffled(size)[:, : best.shape[1]] for _ in range(2))
         steps = self.rng.uniform(-STRETCH, STRETCH, (len(draws), 1)).clip(0) * 2
-        useful = self._informative(
-            (draws + steps * (draws - others)).clip(0, 1), self._targets, left
-        )
-        return np.vstack([best, hopeful, useful])
+        self._choose((draws + steps * (draws - others)).clip(0, 1), self._targets, left, cheap_cost)
+        new, new_cheap = self._chosen[full:], self._chosen_cheap[cheap:]
+        return np.vstack([new, new_cheap]), [False] * len(new) + [True] * len(new_cheap)
 
     def draws(self, count: int) -> Array:
         """Fair draws from the posterior."""
@@ -100,9 +105,7 @@ class Waves:
         distances = np.hypot(objective.residuals(mean), caution * own * objective.slopes(mean))
         return distances @ objective.bin_weights - self.density.failures.barrier(unit)
 
-    def _explorers(self, count: int) -> Array:
-        if not count:
-            return self._tried[:0]
+    def _hopeful_points(self) -> Array:
         density = self.density
 
         def hopeful(points: Array) -> Array:
@@ -113,16 +116,25 @@ class Waves:
             return density.exact(nearer) + density.log_prior(points)
 
         walkers = temper(hopeful, density.dimensions, EXPLORERS, self.rng)
-        found = density.model_points(ndtr(walkers.points))
-        return self._informative(found, found, count)
+        return density.model_points(ndtr(walkers.points))
 
-    def _informative(self, candidates: Array, targets: Array, count: int) -> Array:
+    def _choose(
+        self, candidates: Array, targets: Array, worth: float, cheap_cost: float | None
+    ) -> float:
+        """Take those that teach most about `targets` for their cost, and return that cost."""
         candidates = self._new(self.density.failures.safe(self.density.model_points(candidates)))
         if not len(candidates):
-            return candidates
-        emulator = self.density.emulator
-        rows = emulator.most_informative(candidates, targets, count, self._weights, self._chosen)
-        return self._take(candidates[rows], count)
+            return 0
+        emulator, known = self.density.emulator, (self._weights, self._chosen)
+        if not cheap_cost:
+            rows = emulator.most_informative(candidates, targets, int(worth), *known)
+            return len(self._take(candidates[rows], len(rows)))
+        rows, cheap = emulator.best_value(
+            candidates, targets, worth, *known, self._chosen_cheap, cheap_cost
+        )
+        new = only_new(candidates[rows[cheap]], np.vstack([self._tried_cheap, self._chosen_cheap]))
+        self._chosen_cheap = np.vstack([self._chosen_cheap, new])
+        return len(self._take(candidates[rows[~cheap]], len(rows))) + cheap_cost * len(new)
 
     @cached_property
     def _targets(self) -> Array:
