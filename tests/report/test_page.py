@@ -1,9 +1,12 @@
 """The report of a study that takes the less usual paths, in a browser."""
 
+import json
+
 import numpy as np
 import pytest
 
 from galcal.report.page.attachments import downloads, pictures
+from galcal.report.page.packing import packed_emulator
 from tests.report.browser import check_variant, opened
 from tests.report.pdflatex import typeset_tables
 from tests.report.studies import SHORT_CHAINS, TRUTH, line, mixed
@@ -69,6 +72,7 @@ def test_a_curve_beyond_the_axes_is_not_drawn_along_them(page):
     ]
     assert min(heights) < 0 and len(set(heights)) == len(heights)
     assert page.locator(".beyond").last.get_attribute("d")
+    assert "failed near here" in page.locator("#status").inner_text()
 
 
 def test_the_page_carries_each_figure_and_its_numbers(page, results):
@@ -92,6 +96,21 @@ def test_phone_dark_and_print(page):
     page.emulate_media(media="print")
     assert page.evaluate("document.documentElement.scrollWidth") == 680 and brightness() == 255
     page.emulate_media(media="screen")
+
+
+def test_a_stand_in_keeps_within_the_error_that_it_states(page, results):
+    packed = packed_emulator(results, 20_000)
+    assert packed["recipe"] == "stand-in" and len(json.dumps(packed)) < 20_000
+    page.evaluate("(emulator) => choose({ ...variants[0], emulator, predict: null })", packed)
+    check_variant(page, results, "main")
+    unit = results.emulator.space.snap(np.random.default_rng(1).random((300, 3)))
+    found = page.evaluate(
+        "(all) => all.map((unit) => current.variant.predict(unit))", unit.tolist()
+    )
+    mean, sigma = (np.array([each[key] for each in found]) for key in ("mean", "sigma"))
+    misses = mean - results.emulator.trained.mean(unit)
+    assert misses.std(axis=0).mean() == pytest.approx(packed["misses"]["anywhere"], rel=0.3)
+    assert (np.abs(misses) < 2 * sigma).mean() > 0.9
 
 
 def test_attachments_keep_to_their_budget(results):

@@ -67,7 +67,7 @@ def variant(label, log_z, weights=(1, 1), errors=(0.1, 0.3), verified=True):
 
 def test_evidence_is_compared_only_at_equal_weights():
     heavy = variant("C", 99, (3, 0), (0.05, 0.45))
-    found = compare({"a": variant("A", 1), "b": variant("B", 5, verified=False), "c": heavy}, False)
+    found = compare({"a": variant("A", 1), "b": variant("B", 5, verified=False), "c": heavy}, 2)
     assert found["text"].startswith("The evidence strongly prefers B to A (ln B = 4.0 ± 0.5), but")
     assert (found["preferred"], found["verified"]) == ("b", False)
     assert found["variants"]["c"] == pytest.approx(
@@ -79,10 +79,10 @@ def test_evidence_is_compared_only_at_equal_weights():
             "log_bayes_error": None,
         }
     )
-    found = compare({"c": heavy, "a": variant("A", 1)}, False)
+    found = compare({"c": heavy, "a": variant("A", 1)}, 3)
     assert (found["by"], found["preferred"]) == ("objective", None)
     assert "C has the lowest objective, 0.05 against 0.1" in found["text"]
-    assert compare({"a": variant("A", 1), "b": variant("B", 1.7)}, False)["preferred"] is None
+    assert compare({"a": variant("A", 1), "b": variant("B", 1.7)}, 2)["preferred"] is None
 
 
 def tinker_bias(mass, z, cosmology):

@@ -15,6 +15,8 @@ PLAIN_POWERS = range(-3, 6)
 MOST_DIGITS = 10
 NOTE_WIDTH = 80
 """In characters: a LaTeX table's notes are broken by hand, as its width is not known."""
+ROW_HEIGHT = 1.25
+"""In lines, which keeps the errors of one row off those of the next."""
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -51,7 +53,8 @@ class Table:
         across = rf"\multicolumn{{{len(self.header)}}}{{l}}"
         notes = [rf"{across}{{\footnotesize {latex_text(line)}}} \\" for line in lines]
         opening, rule = rf"\begin{{tabular}}{{l{'c' * (len(self.header) - 1)}}}", r"\hline"
-        return "\n".join([opening, rule, head, rule, *body, rule, *notes, r"\end{tabular}", ""])
+        tabular = "\n".join([opening, rule, head, rule, *body, rule, *notes, r"\end{tabular}"])
+        return f"{{\\renewcommand{{\\arraystretch}}{{{ROW_HEIGHT}}}%\n{tabular}}}\n"
 
 
 def number_text(value: float | None, width: float = 0) -> str:

@@ -15,9 +15,12 @@ SIGMAS = 2
 """A difference under this many times its error is none."""
 
 
-def compare(variants: Variants, laplace: bool) -> dict[str, Any]:
-    """A study's variants share data and likelihood, so only weights can part their evidences."""
-    terms = _common_terms(variants)
+def compare(variants: Variants, divisor: float, *, laplace: bool = False) -> dict[str, Any]:
+    """A study's variants share data and likelihood, so only weights can part their evidences.
+
+    `divisor` is that of the first variant's objective.
+    """
+    terms = _common_terms(variants, divisor)
     groups: dict[tuple[float, ...], list[str]] = {}
     for name, own in variants.items():
         if own["evidence"]["log_z"] is not None:
@@ -34,22 +37,17 @@ def compare(variants: Variants, laplace: bool) -> dict[str, Any]:
     return found | {"variants": terms}
 
 
-def _common_terms(variants: Variants) -> dict[str, dict[str, Any]]:
+def _common_terms(variants: Variants, divisor: float) -> dict[str, dict[str, Any]]:
     """Each best fit's objective by the first variant's weights, and chi2 over data that all fit."""
     first = next(iter(variants.values()))
     weights = {data["name"]: data["weight"] for data in first["datasets"]}
-
-    def weighted(own: Mapping[str, Any]) -> float:
-        return float(sum(weights[name] * e for name, e in own["best"]["score"]["datasets"].items()))
-
-    # The study's own divisor, which gives the first variant the objective that it has elsewhere.
-    factor = first["best"]["score"]["objective"] / (weighted(first) or 1)
     fits = {name: [data["fit"] for data in own["datasets"]] for name, own in variants.items()}
     shared = [all(column) for column in zip(*fits.values(), strict=True)]
     terms = {}
     for name, own in variants.items():
         common = [fit for fit, in_all in zip(fits[name], shared, strict=True) if in_all]
-        terms[name] = {"objective": factor * weighted(own)}
+        errors = own["best"]["score"]["datasets"]
+        terms[name] = {"objective": sum(weights[key] * errors[key] for key in errors) / divisor}
         terms[name] |= {key: sum(fit[key] for fit in common) for key in ("chi2", "points")}
     return terms
 

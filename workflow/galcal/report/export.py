@@ -1,7 +1,7 @@
 """Write tables in which users' text stays text, and JSON that any reader takes."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,9 @@ import pandas as pd
 
 from galcal.files import atomic
 from galcal.text import as_typed, inert
+
+_NAME_COLUMNS = ("dataset", "parameter", "survey", "variant", "swept", "id", "run_id")
+"""They hold text even where it looks like a number."""
 
 
 def strict(content: Any) -> Any:
@@ -29,9 +32,9 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
         _map_text(table, inert).to_csv(temporary, index=False)
 
 
-def read_csv(path: Path) -> pd.DataFrame:
-    """The inverse of `write_csv`."""
-    names = dict.fromkeys(("dataset", "parameter", "survey", "variant", "swept", "id"), str)
+def read_csv(path: Path, numbers: Collection[str] = ()) -> pd.DataFrame:
+    """The inverse of `write_csv`. Columns named in `numbers` are never taken for names."""
+    names = {name: str for name in _NAME_COLUMNS if name not in numbers}
     table = pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
     return _map_text(table, as_typed)
 

@@ -96,7 +96,8 @@ class Variant:
         if not self.has(name):
             known = [path.stem for path in sorted(self.folder.glob("*.csv"))]
             raise InputError(f"There is no table '{name}'. {suggest(name, known)}")
-        return read_csv(self.folder / f"{name}.csv")
+        parameters = self.best["parameters"] if name.endswith("runs") else ()
+        return read_csv(self.folder / f"{name}.csv", parameters)
 
     @cached_property
     def runs(self) -> "pd.DataFrame":

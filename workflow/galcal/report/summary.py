@@ -32,7 +32,9 @@ def build_summary(setup: Setup) -> dict[str, Any]:
     }
     whole: dict[str, Any] = {"cost": _cost(spent)}
     if len(variants) > 1:
-        whole["comparison"] = compare(variants, study.method.likelihood.kind == "laplace")
+        first = setup.problem(next(iter(variants)))
+        laplace = first.likelihood.kind == "laplace"
+        whole["comparison"] = compare(variants, first.objective.divisor, laplace=laplace)
     fingerprint = digest([provenance, [own["best"] for own in variants.values()]])
     tail = {"variants": variants, "provenance": provenance, "fingerprint": fingerprint}
     return head | next(iter(variants.values())) | whole | tail

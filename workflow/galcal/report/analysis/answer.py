@@ -73,9 +73,14 @@ def _best(fit: Fit) -> dict[str, Any]:
 
 
 def _scored(fit: Fit, row: int) -> dict[str, Any]:
-    log_y = fit.log_y(row)
+    log_y, values = (
+        fit.log_y(row),
+        zip(fit.space.names, fit.table.values[row].tolist(), strict=True),
+    )
     return {
-        "parameters": dict(zip(fit.space.names, fit.table.values[row].tolist(), strict=True)),
+        "parameters": {
+            k: int(v) if k in fit.space.integers and v % 1 == 0 else v for k, v in values
+        },
         "objective": fit.objective(log_y),
         "datasets": fit.objective.per_dataset(log_y),
         "id": fit.table.ids[row],

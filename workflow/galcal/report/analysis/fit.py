@@ -13,6 +13,7 @@ from galcal.campaign.setup import Setup
 from galcal.campaign.table import RunTable
 from galcal.methods.assessment import Assessment
 from galcal.methods.emulator.storage import TrainedEmulator
+from galcal.methods.failures import Failures
 from galcal.methods.ranges import posterior_ranges
 from galcal.methods.runs import Runs
 from galcal.methods.sampling.chains import Chains
@@ -62,6 +63,10 @@ class Fit:
     @cached_property
     def fiducial(self) -> int | None:
         return next(iter(self.table.rows("fiducial").tolist()), None)
+
+    @cached_property
+    def failures(self) -> Failures:
+        return Failures(self.runs.evaluations(), self.space)
 
     def log_y(self, rows: Array | list[int] | int) -> Array:
         return self.objective.encode(self.table.y[rows])

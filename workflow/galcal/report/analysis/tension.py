@@ -12,7 +12,7 @@ MOST_DATASETS = 6
 HEAVIEST_FACTORS = (0.25, 0.5, 1.5, 4.0)
 """With 1, these turn a weight of 4 into Madar et al.'s 1, 2, 4 and 6, and go on to 16."""
 OTHER_FACTORS = (0.25, 4.0)
-GENERATIONS = 80
+GENERATIONS_PER_PARAMETER, FEWEST_GENERATIONS, MOST_GENERATIONS = 10, 25, 120
 """Each search starts from good fits, and so needs fewer than one from nothing."""
 
 
@@ -63,11 +63,12 @@ def _sweeps(fit: Fit) -> list[tuple[str, float, Array]]:
 
 def _best_fit(fit: Fit, weights: dict[str, float], starts: Array) -> Array:
     objective, snap = fit.setup.objective(weights), fit.space.snap
+    generations = GENERATIONS_PER_PARAMETER * len(fit.space)
     best = minimise(
-        lambda unit: objective(fit.emulator.mean(snap(unit))),
+        lambda unit: objective(fit.emulator.mean(snap(unit))) - fit.failures.barrier(snap(unit)),
         len(fit.space),
         seed=fit.setup.study.seed,
         starts=starts,
-        generations=GENERATIONS,
+        generations=min(max(generations, FEWEST_GENERATIONS), MOST_GENERATIONS),
     )
     return snap(best)

@@ -26,7 +26,12 @@ def rows_of(table: pd.DataFrame, data: Described) -> pd.DataFrame:
 
 
 def set_title(axes: Axes, title: str) -> None:
-    axes.set_title(wrapped(title, room(axes)[0]))
+    """A long title loses the end of its name, and never its redshift."""
+    width, (name, comma, redshift) = room(axes)[0], title.partition(", $")
+    text = wrapped(title, width)
+    if comma and text.endswith("…"):
+        text = f"{wrapped(name, width, 1)}\n${redshift}"
+    axes.set_title(text)
 
 
 def label_x(axes: Axes, data: Described, *, named: bool = True) -> None:

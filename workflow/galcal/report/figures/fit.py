@@ -57,7 +57,7 @@ def _best_fit(results: Results) -> Plot:
     if results.has("redshifts"):
         nearer = _stacked(results, "redshifts")
         starts = nearer["dataset"].map({data["name"]: data["x"][0] for data in datasets})
-        nearer = nearer[nearer["x"] < starts].drop(columns=["x_low", "x_high"])
+        nearer = nearer[nearer["x_high"] < starts].drop(columns=["x_low", "x_high"])
         table = pd.concat([nearer, table], ignore_index=True)[table.columns]
         caption += " p(z) has unit area over the data, which begin at the dotted line."
     figure = _against_data(results, table, [[data] for data in datasets])

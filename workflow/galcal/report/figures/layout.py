@@ -50,7 +50,7 @@ def grid(
     rows, columns = (max(side) + 1 for side in zip(*places, strict=True))
     if columns == 1 and panel == PANEL:
         panel = 3.6, 2.6
-    step, (right, top, bottom) = (panel[0] + gap[0], panel[1] + gap[1]), (0.25, 0.38, 0.52)
+    step, (right, top, bottom) = (panel[0] + gap[0], panel[1] + gap[1]), (0.33, 0.38, 0.52)
     width, height = (
         left + columns * step[0] - gap[0] + right,
         top + rows * step[1] - gap[1] + bottom,

@@ -9,13 +9,19 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 from galcal.arrays import Array
 from galcal.report.cells import number_text, raised
 
+WIDE_RATIO = 300
+"""A logarithmic axis that spans this factor has only whole powers of ten marked."""
+MOST_CHARACTERS, WIDE_LABEL, INSET = 24, 5, 0.04
+"""With more characters along x, or in one label, ticks are fewer and this far from the ends."""
+
 
 def tick_values(low: float, high: float, *, log: bool, most: int = 6, whole: bool = False) -> Array:
     if log and high / low > 8:
         powers = np.arange(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
         for factors in ([1, 2, 5], [1, 3], [1]):
             values = np.outer(10.0**powers, factors).ravel()
-            if len(values := values[(low <= values) & (values <= high)]) <= most:
+            values = values[(low <= values) & (values <= high)]
+            if len(values) <= most and (len(factors) == 1 or high / low < WIDE_RATIO):
                 return values
         return values[:: math.ceil(len(values) / most)]
     locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=min(most, 2))
@@ -44,7 +50,15 @@ def set_ticks(axes: Axes, side: str, *, log: bool, most: int = 7) -> None:
         getattr(axes, f"set_{side}scale")("log")
     low, high = sorted(getattr(axes, f"get_{side}lim")())
     values = tick_values(low, high, log=log, most=most)
-    if side == "x" and sum(len(label) + 2 for label in tick_labels(values)) > 34:
-        values = tick_values(low, high, log=log, most=4)
+    lengths = list(map(len, tick_labels(values)))
+    if side == "x" and (sum(lengths) > MOST_CHARACTERS or max(lengths, default=0) > WIDE_LABEL):
+        inset = (
+            axis.get_transform()
+            .inverted()
+            .transform(
+                np.interp([INSET, 1 - INSET], [0, 1], axis.get_transform().transform([low, high]))
+            )
+        )
+        values = tick_values(*inset, log=log, most=4)
     axis.set_ticks(values, tick_labels(values))
     axis.set_minor_locator(NullLocator())

@@ -46,7 +46,7 @@ def _sobol(variant: Variant, table: pd.DataFrame, datasets: list[Described], res
     panel = PANEL[0] + 1.0 * (len(datasets) == 1), 0.4 + 0.17 * len(labels)
     left = 0.3 + 1.1 * CHARACTER * max(map(length, labels))
     figure, all_axes = grid(places, panel, (0.3, GAP[1]), left)
-    shades = ScalarMappable(cmap="cividis")
+    shades = ScalarMappable(cmap="Blues")
     shades.set_clim(0, 1)
     for axes, data, (_, column) in zip(all_axes, datasets, places, strict=True):
         total = rows_of(table, data).dropna()["total"].to_numpy().reshape(-1, len(labels)).T
@@ -76,14 +76,15 @@ def _edges(data: Described) -> Array:
 
 def _one_at_a_time(variant: Variant, datasets: list[Described], rest: str) -> Plot:
     table, shades = variant.table("one_at_a_time"), colormaps["viridis"]
-    effect = table["change_dex"].abs().groupby(table["parameter"]).mean()
+    shown = table[table["dataset"].isin([data["name"] for data in datasets])]
+    effect = shown["change_dex"].abs().groupby(shown["parameter"]).mean()
     parameters = sorted(variant.summary["parameters"], key=lambda p: -effect[p["name"]])
     parameters = parameters[:MOST_PARAMETERS]
     places = [(r, c) for r in range(len(parameters)) for c in range(len(datasets))]
     panel = 2.3 + 1.2 * (len(datasets) == 1), 1.05
     figure, all_axes = grid(places, panel, (0.15, 0.12), 0.7)
     for axes, (row, column) in zip(all_axes, places, strict=True):
-        own, data = table[table["parameter"] == parameters[row]["name"]], datasets[column]
+        own, data = shown[shown["parameter"] == parameters[row]["name"]], datasets[column]
         curves = rows_of(own, data).groupby("value")
         for step, (_, rows) in enumerate(curves):
             style: dict[str, Any] = {
@@ -107,6 +108,7 @@ def _one_at_a_time(variant: Variant, datasets: list[Described], rest: str) -> Pl
     colour_bar_below(figure, ScalarMappable(cmap=shades), "position in the parameter's range")
     caption = (
         "Emulated changes as one parameter crosses its range and the others stay at the best fit, "
-        f"for the parameters that matter most. The numbers have them all.{rest}"
+        f"for at most {MOST_DATASETS} data sets and the parameters that matter most to them. The "
+        f"numbers have them all.{rest}"
     )
     return Plot("one_at_a_time", "One parameter at a time", caption, figure, table, "Emulated")

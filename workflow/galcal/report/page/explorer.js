@@ -21,13 +21,14 @@ function slider(parameter, enabled, change) {
   };
 }
 
-function statusOf(variant, { run, trusted, objective, doubt }) {
+function statusOf(variant, { run, trusted, fails, objective, doubt }) {
   if (run) {
     const rank = variant.runs.indexOf(run);
     const name = rank < 0 ? variant.fiducial_name : rank ? `Number ${rank + 1} by objective` : "The best fit";
     return `${name}, a real run: objective ${figures(objective)}.${rank ? "" : variant.best_remark}`;
   }
   if (trusted) return `Emulated, not a real run: objective ${figures(objective)} ± ${figures(doubt, 1)}.`;
+  if (fails) return "Outside the region where the model runs: it has failed near here, so no score is given.";
   return `Outside the region where the emulator has passed its test, so no score is given. ${variant.withheld.sensitivity}`;
 }
 

@@ -43,7 +43,9 @@ function emulate(variant, values) {
     return area > 0 ? curve.map((v) => (unitY ? v / area : v - Math.log10(area))) : curve;
   });
   const inside = unit.every((u, i) => region.low[i] - 1e-9 <= u && u <= region.high[i] + 1e-9);
-  return { logY, sigma, trusted: inside && total(sigma) / sigma.length <= (region.most_error ?? Infinity) };
+  const apart = ([point]) => total(point.map((u, i) => (u - unit[i]) ** 2));
+  const [, fails] = variant.outcomes.reduce((a, b) => (apart(b) < apart(a) ? b : a), [[Infinity], false]);
+  return { logY, sigma, fails, trusted: inside && !fails && total(sigma) / sigma.length <= (region.most_error ?? Infinity) };
 }
 
 // Each data set's error, the objective, and how far errors `sigma` in the curves could move it.

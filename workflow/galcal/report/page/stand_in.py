@@ -44,7 +44,8 @@ def fit_stand_in(
     inputs, targets = (a.astype(np.float32) for a in (4 * unit - 2, (outputs - centre) / spread))
 
     def size(width: int) -> int:
-        return 4 * sum(a * b for a, b in pairwise([len(space), *[width] * LAYERS, 2 * bins]))
+        sizes = pairwise([len(space), *[width] * LAYERS, 2 * bins])
+        return 4 * sum((inputs + 1) * outputs for inputs, outputs in sizes) + 40 * bins
 
     width = next((width for width in WIDTHS if size(width) <= budget), WIDTHS[-1])
     network = _trained(inputs[:POINTS], targets[:POINTS], width)
