@@ -1,12 +1,16 @@
 """An edit to the model is noticed however it is reached; other edits cost next to nothing."""
 
+import os
+import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from galcal.errors import InputError
+from galcal.models.installed import shared_libraries
 from galcal.store.runfile import read_run
 
 RUNS = 8
@@ -124,3 +128,61 @@ def test_runs_made_after_an_edit_in_mid_round_never_pass_for_the_old_model(desk)
     desk.run()
     fresh = [read_run(path)[0].tables["lf"][1, -1] for path in desk.stored()]
     assert len(fresh) == RUNS and len(desk.calls()) == RUNS + 2 + 4
+
+
+def environment(desk, where):
+    """The model imports a package, which imports the module that is returned."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", where], check=True)
+    packages = next(where.glob("lib/*/site-packages"))
+    (packages / "physics.py").write_text("from constants import K\n")
+    (packages / "constants.py").write_text("K = 1\n")
+    desk.write_model("import physics; factor = physics.K")
+    return packages / "constants.py"
+
+
+def own_python(desk, monkeypatch):
+    return ".env/bin/python model.py", environment(desk, desk.folder / ".env")
+
+
+def activated_python(desk, monkeypatch):
+    desk.write("go.sh", f'. {desk.root}/env/bin/activate\npython {desk.folder}/model.py "$@"\n')
+    return "bash go.sh", environment(desk, desk.root / "env")
+
+
+def program_on_path(desk, monkeypatch):
+    (program := desk.write("../bin/sam", "#!/bin/sh\necho 1\n")).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{program.parent.resolve()}:{os.environ['PATH']}")
+    desk.write_model("factor = float(os.popen('sam').read())")
+    return "python -S model.py", program
+
+
+def behind_a_variable(desk, monkeypatch):
+    monkeypatch.setenv("SAM", str(desk.root / "sam"))
+    desk.write_model("factor = float(os.popen('cat $SAM/k').read())")
+    return "python -S model.py", desk.write("../sam/k", "1")
+
+
+def named_in_settings(desk, monkeypatch):
+    desk.write("base.cfg", str((table := desk.write("../data/k.dat", "1")).resolve()))
+    desk.write_model("factor = float(open(open(os.environ['BASE']).read()).read())")
+    return "BASE=base.cfg python -S model.py", table
+
+
+@pytest.mark.parametrize(
+    "reach", [own_python, activated_python, program_on_path, behind_a_variable, named_in_settings]
+)
+def test_an_edit_far_from_the_command_is_noticed(desk, monkeypatch, reach):
+    start, file = reach(desk, monkeypatch)
+    desk.study["simulator"]["command"] = f"{start} {{parameters}} {{output}}"
+    desk.run()
+    file.write_text(file.read_text().replace("1", "10"))
+    desk.run()
+    assert len(desk.stored()) == 2 * RUNS
+
+
+def test_a_programs_own_libraries_are_watched(tmp_path, monkeypatch):
+    listing = subprocess.check_output(["ldd", "/bin/bash"], text=True)
+    copy = shutil.copy(re.search(r"=> (/\S+)", listing)[1], tmp_path)
+    assert shared_libraries([Path("/bin/bash")]) == []
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path))
+    assert shared_libraries([Path("/bin/bash"), Path(__file__)]) == [Path(copy)]

@@ -42,7 +42,7 @@ def column_units(setup: Setup) -> dict[str, str]:
     own = {axis.column for table in TABLES.values() for axis in table.axes}
     return {
         **{variable.column: variable.unit for variable in defined},
-        **getattr(setup.simulator, "column_units", {}),
+        **setup.simulator.column_units,
         **{name: Variable.model_validate(name).unit or "dimensionless" for name in own},
         "weight": "h^3 Mpc^-3",
     }

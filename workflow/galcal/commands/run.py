@@ -45,10 +45,6 @@ def run(args: argparse.Namespace) -> str:
 
     config, function = read_config(args), _function(args.function) if args.function else None
     content = read_yaml(path := find_study(config.study))
-    if function:
-        given = content.get("simulator")
-        own = {k: given[k] for k in ("label", "fiducial") if isinstance(given, dict) and k in given}
-        content["simulator"] = {"kind": "function"} | own
     setup = open_content(content, path, config, function)
     choice = choose(setup, args.variant, _pairs("--set", args.set), fiducial=args.fiducial)
     if args.simulator:

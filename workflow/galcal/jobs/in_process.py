@@ -29,14 +29,6 @@ def calibrate(study: Any, model: Model | None, results: Path, *, progress: bool)
     """The study's folder, once it is finished."""
     path = Path("study.yaml") if isinstance(study, dict) else find_study(str(study))
     content = dict(study) if isinstance(study, dict) else read_yaml(path)
-    if model is not None:
-        given = content.get("simulator")
-        kept = (
-            {k: v for k, v in given.items() if k in ("label", "fiducial")}
-            if isinstance(given, dict)
-            else {}
-        )
-        content["simulator"] = {"kind": "function"} | kept
     config = Config.model_validate({"results": str(results)})
     shown = Progress(live=sys.stderr.isatty() or "ipykernel" in sys.modules)
     setup = open_content(content, path, config, model)

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from galcal.arrays import Array
-from galcal.methods.emulator.base import Emulator
+from galcal.methods.emulator.storage import TrainedEmulator
 from galcal.methods.failures import Failures
 from galcal.methods.frozen_noise import measure_frozen_noise
 from galcal.methods.runs import Runs
@@ -21,7 +21,7 @@ LEAST_TYPICAL_ERROR = 1e-3
 class Density:
     """Its points are (n, parameters + nuisance parameters), in the unit cube of each."""
 
-    def __init__(self, problem: Problem, seen: Runs, emulator: Emulator) -> None:
+    def __init__(self, problem: Problem, seen: Runs, emulator: TrainedEmulator) -> None:
         self.problem, self.emulator, self.data = problem, emulator, seen.evaluations()
         self.dimensions = len(problem.space) + len(problem.systematics.space)
         self.failures = Failures(self.data, problem.space)

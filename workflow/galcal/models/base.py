@@ -73,6 +73,8 @@ class Simulator(ABC):
 
     best_fit_name: str | None = None
     """The file that `best_fit_file` is written to, if it gives one."""
+    column_units: Mapping[str, str] = {}
+    """Of the columns of its catalogue that galcal does not know."""
     reads_redshift = True
     """False if its curves are the same at every snapshot, and so are told apart by name."""
     memory_mb = 2000
@@ -171,7 +173,10 @@ class Simulator(ABC):
         return True
 
     def best_fit_file(
-        self, parameters: Mapping[str, float], overrides: Mapping[str, Override]
+        self,
+        parameters: Mapping[str, float],
+        overrides: Mapping[str, Override],
+        redshifts: Sequence[float] = (0.0,),
     ) -> str:
         """These values as the text of the model's own parameter file."""
         return ""

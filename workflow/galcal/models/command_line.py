@@ -55,8 +55,6 @@ class CommandLine:
             raise InputError(
                 f"{key}: unknown placeholder {{{name}}}. {suggest(name, placeholders)}"
             )
-        if "output" not in self.placeholders:
-            raise InputError(f"{key} must write its result to {{output}}.")
         try:
             self._tokens = list(_tokens(template.replace("\\\n", " ")))
         except ValueError:

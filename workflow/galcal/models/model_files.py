@@ -4,11 +4,9 @@ Its identity is what the command names, and the code which that mentions, in any
 surroundings are all else that it could plausibly read.
 """
 
-import json
 import os
 import re
 import shutil
-import subprocess
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fnmatch import fnmatch
@@ -20,21 +18,13 @@ from typing import Any
 from galcal.files import LARGE_FILE_BYTES, digest, file_digest
 from galcal.models.command_line import CommandLine, Word, search_path
 from galcal.models.folders import MOST_FILES, files_in
+from galcal.models.installed import SYSTEM, programs, python_packages, shared_libraries
 
 _CODE = re.compile(r"\.(py|pyx|(ba|z|t?c)?sh|r|jl|pl|rb|lua|js|m|so|jar)", re.IGNORECASE)
 _NEVER_READ = re.compile(
     r".*(\.(md|rst|tex|bib|pdf|png|jpe?g|svg|html|ipynb|log|out|err|pyc|smk)|~)|README.*|Snakefile",
     re.IGNORECASE,
 )
-_SYSTEM = ("/usr/bin/", "/bin/", "/usr/sbin/", "/usr/lib", "/lib", "/etc/", "/dev/", "/proc/")
-_FIND_MODULES = """
-import importlib.util, json, sys
-found = {}
-for name in set(sys.stdin.read().split()) - {*sys.stdlib_module_names, "__main__"}:
-    if spec := importlib.util.find_spec(name):
-        found[name] = next(iter(spec.submodule_search_locations or ()), spec.origin)
-print(json.dumps(found))
-"""
 
 
 class ModelFiles:
@@ -67,10 +57,10 @@ class ModelFiles:
     def surroundings(self) -> dict[str, Path | str]:
         words = self._command.words()
         code = list({file: None for word in words for file in self._code_of(word, words)})
-        roots = self._roots(words)
-        mentioned = [
-            p for file in code for p in self._mentioned(_words_in(file), file.parent, roots)
-        ]
+        roots, given = self._roots(words), [word.file for word in words if word.file]
+        further = [path for file in {*code, *given} for path in self._may_read(file, roots)]
+        code = self._reach([*code, *filter(_is_code, sorted(further))], roots)
+        mentioned = sorted({*further, *(p for file in code for p in self._may_read(file, roots))})
         named = [word.path for word in words if word.path and word.path.is_dir()]
         found: dict[str, Path | str] = {}
         beside = [file.parent for file in code if file.suffix]  # A program's folder is often a bin.
@@ -81,9 +71,27 @@ class ModelFiles:
             found |= {self._name(f): f for f in files if f.is_file() and not self._unwatched(f)}
             if path in named and not self._is_above_study(path):
                 found[f"the list of {self._name(path)}"] = digest([file.name for file in files])
-        texts = [*(word.text for word in words), *(w for file in code for w in _words_in(file))]
-        modules = {f"module {name}": path for name, path in _modules(texts).items()}
-        return found | {name: path for name, path in modules.items() if not self._ignored(path)}
+        texts = {*(word.text for word in words), *(w for file in code for w in _words_in(file))}
+        names = {word.partition(".")[0] for text in texts for word in _split(text)}
+        activated = [path.with_name("python") for path in mentioned if path.name == "activate"]
+        pythons = [
+            *(str(root / text) for text in texts for root in roots if "/" in text),
+            *map(str, [*texts, *given, *activated]),
+        ]
+        packages = python_packages([p for p in pythons if Word(p).interpreter == "python"], names)
+        installed = {f"module {name}": path for name, path in packages.items()}
+        installed |= {f"library {path.name}": path for path in shared_libraries(code)}
+        return found | {name: path for name, path in installed.items() if not self._ignored(path)}
+
+    def _may_read(self, file: Path, roots: Sequence[Path]) -> Iterator[Path]:
+        """What a file mentions once variables are expanded; for code, programs on PATH too."""
+        words = _split(os.path.expandvars(_text(file)))
+        if not _is_code(file):  # A table's thousands of numbers name no file.
+            yield from self._mentioned((word for word in words if "/" in word), file.parent, roots)
+            return
+        yield from self._mentioned(words, file.parent, roots)
+        known = programs(search_path())
+        yield from (known[name] for name in words & known.keys() if not Word(name).interpreter)
 
     def _code_of(self, word: Word, words: Sequence[Word]) -> list[Path]:
         """What certainly belongs to the model because of this word."""
@@ -96,7 +104,7 @@ class ModelFiles:
             inside = () if self._is_above_study(word.path) else files_in(word.path, self._unwatched)
             return self._reach(filter(_is_code, islice(inside, MOST_FILES)), roots)
         program = shutil.which(word.text, path=search_path())
-        if program and not program.startswith(_SYSTEM):
+        if program and not program.startswith(SYSTEM):
             return self._reach([Path(program).resolve()], roots)
         return self._reach(self._code_in(_split(word.text), self._folder, roots), roots)
 
@@ -131,7 +139,7 @@ class ModelFiles:
             for text in {word, word.partition("/")[2]} - {""}:
                 for path in (os.path.join(f, os.path.expanduser(text)) for f in folders):  # noqa: PTH111, PTH118
                     far = text.strip("./") and (text[0] != "/" or text.count("/") > 1)
-                    usable = far and os.path.exists(path) and not path.startswith(_SYSTEM)  # noqa: PTH110
+                    usable = far and os.path.exists(path) and not path.startswith(SYSTEM)  # noqa: PTH110
                     if usable and not self._unwatched(Path(path)) and not Word(path).interpreter:
                         yield Path(path)
 
@@ -150,7 +158,7 @@ class ModelFiles:
         """Documents, logs, environments, and galcal's own settings and results."""
         if path.is_dir():
             workflow = path.name in ("config", "profiles", "slurm", "examples", "results")
-            marks = ("store/runs", "store/models", "pyvenv.cfg", "conda-meta", "rounds")
+            marks = ("store/runs", "store/models", "pyvenv.cfg", "conda-meta", "rounds", "run.json")
             own = workflow and (path.parent / "Snakefile").exists()
             return own or self._ignored(path) or any((path / mark).exists() for mark in marks)
         is_study = path.suffix in (".yaml", ".yml") and {"datasets", "parameters"} <= _words(path)
@@ -176,30 +184,16 @@ def _words_in(path: Path) -> frozenset[str]:
 
 
 def _words(path: Path) -> frozenset[str]:
+    return _split(_text(path))
+
+
+def _text(path: Path) -> str:
     with suppress(OSError):
         if path.stat().st_size <= LARGE_FILE_BYTES and b"\0" not in (content := path.read_bytes()):
-            return _split(os.fsdecode(content))
-    return frozenset()
+            return os.fsdecode(content)
+    return ""
 
 
 @lru_cache(1000)
 def _split(text: str) -> frozenset[str]:
     return frozenset(word for word in re.findall(r"[\w.+~/-]+", text) if len(word) < 250)
-
-
-def _modules(texts: Sequence[str]) -> dict[str, Path]:
-    """The installed Python packages that are mentioned, by each Python that is."""
-    pythons = {text for text in texts if Word(text).interpreter == "python"}
-    names = {word.partition(".")[0] for text in texts for word in _split(text)}
-    found: dict[str, Path] = {}
-    for python in sorted(filter(None, (shutil.which(p, path=search_path()) for p in pythons))):
-        answer = subprocess.run(
-            [python, "-c", _FIND_MODULES],
-            input=" ".join(filter(str.isidentifier, names)),
-            capture_output=True,
-            text=True,
-            cwd="/proc",  # Nothing can be imported from here.
-        )
-        places = json.loads(answer.stdout.splitlines()[-1]) if not answer.returncode else {}
-        found |= {name: Path(place) for name, place in places.items() if place}
-    return {name: path for name, path in found.items() if name != "galcal"}

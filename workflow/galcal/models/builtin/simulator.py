@@ -97,7 +97,10 @@ class BuiltinSimulator(Simulator):
             )
 
     def best_fit_file(
-        self, parameters: Mapping[str, float], overrides: Mapping[str, Override]
+        self,
+        parameters: Mapping[str, float],
+        overrides: Mapping[str, Override],
+        redshifts: Sequence[float] = (0.0,),
     ) -> str:
         from galcal.models.galform.parameters import best_fit_file
 

@@ -21,12 +21,11 @@ class Placeholders:
         self.template = Template(settings.template, settings.syntax) if settings.template else None
         self.listed = read_snapshots(settings.redshift_list)
         in_template = self.template.used & NAMES if self.template else set()
-        text = settings.command
-        finds_output = "output" in in_template or settings.output != "output.csv" or self.template
-        if is_padded := bool("{output}" not in text and finds_output):
-            text = f"true {{output}} && {text}"  # CommandLine insists on this placeholder.
-        self.command = CommandLine("simulator.command", text, settings.study_dir, sorted(NAMES))
-        told = (self.command.placeholders - ({"output"} if is_padded else set())) | in_template
+        folder = settings.study_dir
+        self.command = CommandLine("simulator.command", settings.command, folder, sorted(NAMES))
+        told = self.command.placeholders | in_template
+        if not ("output" in told or settings.output != "output.csv" or self.template):
+            raise InputError("simulator.command must write its result to {output}.")
         self._told = told | (outputs.files.used if "output" in told else set())
         self.used = told | outputs.used
         self.follows_redshift = bool(told & (_ONE | _ALL)) or outputs.by_snapshot

@@ -35,8 +35,8 @@ class BurstImf:
             self._command = CommandLine(
                 "simulator.imf_command", settings.imf_command, folder, ("slope", "output")
             )
-            if "slope" not in self._command.placeholders:
-                raise InputError("simulator.imf_command must read {slope}.")
+            if self._command.placeholders != {"slope", "output"}:
+                raise InputError("simulator.imf_command must read {slope} and write {output}.")
 
     def identity(self) -> Any:
         if self._command:

@@ -174,7 +174,10 @@ class GalformSimulator(Simulator):
         return outputs
 
     def best_fit_file(
-        self, parameters: Mapping[str, float], overrides: Mapping[str, Override]
+        self,
+        parameters: Mapping[str, float],
+        overrides: Mapping[str, Override],
+        redshifts: Sequence[float] = (0.0,),
     ) -> str:
         """The base file with these values, this site's keys and the slope's IMF."""
         keys = self.site.simulation_keys()

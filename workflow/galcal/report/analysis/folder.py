@@ -47,10 +47,9 @@ def write_folder(
     result = answer(fit, tables, stopped)
     result |= {"caveats": caveats(fit, result, tables) + notes, "spent": _spent(fit)}
     if file := fit.setup.simulator.best_fit_name:
-        best = result["best"]["parameters"]
-        best = best | {key: round(best[key]) for key in fit.space.integers}
-        text = fit.setup.simulator.best_fit_file(result["fixed"] | best, result["overrides"])
-        write_text(folder / file, text)
+        best = result["fixed"] | result["best"]["parameters"]
+        model = best, result["overrides"], fit.setup.study.snapshots
+        write_text(folder / file, fit.setup.simulator.best_fit_file(*model))
     write_json(folder / "result.json", strict(result))
 
 
