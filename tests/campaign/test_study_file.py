@@ -103,7 +103,7 @@ def test_equal_bounds_hold_a_parameter_fixed(tmp_path):
         (STUDY.replace("[0, 1, 2]", "[0, 1, 1]"), "snapshots: 1 is listed twice"),
         (STUDY.replace("[0, 1, 2]", "[1, 2]"), "datasets.k_lf: .*cover only 1 to 2"),
         (STUDY.replace("  tesc", "\ttesc"), "line 5"),
-        (STUDY + "name: a<b>", "name: .*<>"),
+        (STUDY + "name: a<b>", "name: .*<word>"),
         (STUDY + "method: {kind: anneal}", "method: kind: 'anneal' is unknown"),
         (STUDY + "simulator: {cheap: {resolutoin: low}}", "simulator.cheap.*'resolution'"),
         (STUDY + "simulator: {cheap: {cost: 2}}", "simulator.cheap: cost"),

@@ -1,5 +1,6 @@
 """The study file."""
 
+import re
 import unicodedata
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -23,12 +24,18 @@ MAIN_VARIANT = "main"
 
 
 def _folder_name(name: str) -> str:
-    unsafe = set(name) & set("/\\{}<>") or any(unicodedata.category(c) == "Cc" for c in name)
+    unsafe = set(name) & set("/\\{}") or any(unicodedata.category(c) == "Cc" for c in name)
     if unsafe or not 0 < len(name.encode()) <= 100 or name != name.strip() or name[0] == ".":
         raise ValueError(
-            f"{name!r} also names a file, so it needs 1 to 100 bytes, no slashes, <>, braces or "
+            f"{name!r} also names a file, so it needs 1 to 100 bytes, no slashes, braces or "
             "control characters, and no leading dot or outer space"
         )
+    return name
+
+
+def _not_a_path_variable(name: str) -> str:
+    if re.search(r"<\w+>", name):
+        raise ValueError(f"{name!r} names a folder, and Snakemake would replace its <word>")
     return name
 
 
@@ -51,6 +58,7 @@ def _of_its_kind(schema_of: Callable[[object], type[Settings]], default: str) ->
 
 Text = Annotated[str, BeforeValidator(_as_text)]
 Name = Annotated[Text, AfterValidator(_folder_name)]
+FolderName = Annotated[Name, AfterValidator(_not_a_path_variable)]
 SimulatorSettings = Annotated[
     SerializeAsAny[Settings], _of_its_kind(lambda kind: simulator_class(kind).schema, "builtin")
 ]
@@ -91,7 +99,7 @@ class Cheap(Settings):
 
 
 class Study(Settings):
-    name: Name = Field(description="Folder under `results`; by default the file's name.")
+    name: FolderName = Field(description="Folder under `results`; by default the file's name.")
     seed: int = Field(1, ge=0, lt=2**31, description="Of the design, emulator and sampler.")
     simulator: SimulatorSettings = Field(
         description="By default `builtin`. Every kind also takes `cheap`: the settings that differ "
@@ -115,7 +123,7 @@ class Study(Settings):
     )
     objective: ObjectiveSettings = Field(default_factory=ObjectiveSettings)
     method: MethodSettings = Field(default_factory=Method)
-    variants: dict[Name, Variant] = Field(
+    variants: dict[FolderName, Variant] = Field(
         {}, max_length=20, description="Calibrations that share runs. The first is the headline."
     )
     surveys: dict[Name, Survey] = Field({}, max_length=20, description="Surveys to forecast.")

@@ -64,10 +64,8 @@ def run(args: argparse.Namespace) -> str:
 
 def _table(name: str, data: "Observation") -> str:
     columns, axes = data.as_read(), data.axes()
-    lines = [
-        f"{name}: {len(data.x)} points of {data.label}",
-        f"  x: {axes['x_unit']}; y: {axes['y_unit']}",
-    ]
+    lines = [f"{name}: {len(data.x)} points of {data.label}"]
+    lines += [f"  {axis}: {unit}" for axis in "xy" if (unit := axes[f"{axis}_unit"])]
     for row in list(range(len(data.x)))[:MOST_ROWS]:
         x, y, low, high = (columns[key][row] for key in ("x", "y", "y_low", "y_high"))
         limit = next((key for key in columns if key.endswith("_limit") and columns[key][row]), "")
