@@ -70,7 +70,8 @@ def _by_point_and_seed(runs: Runs) -> Array:
     for row in np.flatnonzero(~is_new(usual.unit, repeats.unit)):
         again = repeats.take(~is_new(repeats.unit, usual.unit[[row]]))
         found.append({0: usual.log_y[row]} | dict(zip(again.replicate, again.log_y, strict=True)))
-    seeds = sorted(max(found, key=len, default={}))
+    fullest = max(found, key=len, default={})
+    seeds = sorted(fullest)
     return np.array([[at[seed] for seed in seeds] for at in found if at.keys() >= set(seeds)])
 
 

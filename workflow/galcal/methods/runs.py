@@ -57,14 +57,15 @@ class Runs:
 
     @classmethod
     def empty(cls, parameters: int, bins: int) -> Self:
-        columns = (np.empty(0, dtype=kind) for kind in (str, int, int, bool, bool))
-        return cls(np.empty((0, parameters)), *columns, np.empty((0, bins)), np.empty((0, bins)))
+        columns: list[Array] = [np.empty(0, dtype=kind) for kind in (str, int, int, bool, bool)]
+        return cls(np.empty((0, parameters)), *columns, *np.empty((2, 0, bins)))
 
     def extended(self, proposal: "Proposal", log_y: Array, noise: Array) -> Self:
         """With one more round, whose failed runs have NaN for `log_y`."""
         role, replicate, cheap = map(proposal.column, ("role", "replicate", "cheap"))
         rounds = np.full(len(log_y), self.rounds.max(initial=-1) + 1)
-        new = proposal.unit, role, rounds, replicate, cheap, np.isnan(log_y[:, 0]), log_y, noise
+        failed = np.isnan(log_y[:, 0])
+        new: list[Any] = [proposal.unit, role, rounds, replicate, cheap, failed, log_y, noise]
         old = (getattr(self, column.name) for column in fields(self))
         return type(self)(*(np.concatenate(pair) for pair in zip(old, new, strict=True)))
 

@@ -4,13 +4,11 @@ import numpy as np
 
 from galcal.arrays import Array
 
-JITTER = 1e-6
-"""Added to a correlation matrix, which is singular if two points coincide."""
-
 
 def root(correlation: Array) -> Array:
-    """L, such that L @ L.T is the correlation."""
-    return np.linalg.cholesky(correlation + JITTER * np.eye(len(correlation)))
+    """L, such that L @ L.T is the correlation, which rounding can leave short of positive."""
+    values, vectors = np.linalg.eigh(correlation)
+    return vectors * np.sqrt(np.maximum(values, 0))
 
 
 def draw_fields(points: Array, bins: Array, count: int, rng: np.random.Generator) -> Array:

@@ -57,7 +57,8 @@ class Walkers:
         exchangeable with it. The `fresh` ones come from the whole mixture.
         """
         count = len(self.values)
-        stride = np.minimum(self.stride * np.exp(rng.uniform(*np.log(STRIDES), count)), 1)
+        low, high = np.log(STRIDES)
+        stride = np.minimum(self.stride * np.exp(rng.uniform(low, high, count)), 1)
         centre = self.mixture.nudge(self.points, stride, rng)
         near = self.mixture.nudge(np.tile(centre, (local, 1)), np.tile(stride, local), rng)
         points = np.vstack([self.points, near, self.mixture.draw(fresh * count, rng)])
