@@ -29,7 +29,10 @@ def test_the_corner_plot(count):
         ("x", -21, False),
     ]
     kinds = (kinds * 10)[:count]
-    parameters = [{"name": n, "label": None, "log": log, "integer": False} for n, _, log in kinds]
+    parameters = [
+        {"name": n, "label": None, "log": log, "integer": False, "range": [-1e3, 1e3]}
+        for n, _, log in kinds
+    ]
     values = np.random.default_rng(0).normal(1, 0.05, (200, count)) * [size for _, size, _ in kinds]
     with styled(FigureSettings()):
         figure = Corner(parameters, values, values[0]).figure

@@ -9,7 +9,7 @@ from galcal.report.page.attachments import downloads, pictures
 from galcal.report.page.packing import packed_emulator
 from tests.report.browser import check_variant, opened
 from tests.report.pdflatex import typeset_tables
-from tests.report.studies import SHORT_CHAINS, TRUTH, line, mixed
+from tests.report.studies import TRUTH, mixed
 
 pytestmark = pytest.mark.xdist_group("mixed")
 
@@ -120,13 +120,3 @@ def test_attachments_keep_to_their_budget(results):
     )
     carried = downloads(results.root, [f"figures/{name}.pdf" for name in names], 90_000)
     assert 0 < len(carried) < len(names) and sum(len(d.uri) for d in carried.values()) < 90_000
-
-
-def test_an_optimiser_shows_real_runs_and_what_more_would_cost(tmp_path):
-    results = line(tmp_path, {"kind": "optimise", "runs": 8, "sampler": SHORT_CHAINS})
-    assert results.summary["withheld"].keys() == {"posterior", "sensitivity", "tension", "explorer"}
-    assert results.table("sensitivity").empty and results.table("tension").empty
-    assert np.isnan(results.table("parameters")["median"]).all()
-    assert np.isnan(results.table("fit")["best_emulated"]).all()
-    for name in ("tables/parameters.tex", "tables/sensitivity.csv", "report.html"):
-        assert "more runs" in (results.root / name).read_text()

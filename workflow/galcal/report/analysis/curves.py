@@ -67,4 +67,4 @@ def _with_nuisance(fit: Fit) -> Array:
     systematics, values = fit.problem.systematics, fit.assessment.best.nuisance
     unit = systematics.space.to_unit(np.array([list(values.values())]))
     (log_y,) = systematics.apply(fit.log_y([fit.best]), unit)
-    return np.where(fit.table.y[fit.best] == 0, 0, fit.objective.decode(log_y))
+    return np.where(log_y <= fit.objective.floor, 0, fit.objective.decode(log_y))

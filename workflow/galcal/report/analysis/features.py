@@ -25,7 +25,7 @@ def feature_table(fit: Fit) -> pd.DataFrame:
         return np.array([value(y[fit.objective.slices[name]]) for name, _, value in found])
 
     table = pd.DataFrame([each[:2] for each in found], columns=["dataset", "quantity"])
-    table["observed"] = measure(fit.objective.decode(fit.objective.observed))
+    table["observed"] = measure(fit.objective.decode(fit.objective.observed)).round(12)
     return fit.marked(table.assign(**fit.spread(lambda row: measure(fit.table.y[row]))))
 
 

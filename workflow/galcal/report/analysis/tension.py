@@ -46,7 +46,8 @@ def _sweeps(fit: Fit) -> list[tuple[str, float, Array]]:
     weights = fit.setup.weights(fit.variant)
     heaviest = sorted(weights, key=lambda name: -weights[name])[:MOST_DATASETS]
     starts = np.vstack([fit.unit(fit.confirmed), fit.chains.best_unit])
-    as_given, found = _best_fit(fit, weights, starts), []
+    starts, found = np.vstack([_best_fit(fit, weights, starts), starts]), []
+    solved = {_shares(weights): starts[0]}
     for name in heaviest:
         factors = HEAVIEST_FACTORS if name == heaviest[0] else OTHER_FACTORS
         base = weights[name] or 1.0
@@ -54,11 +55,15 @@ def _sweeps(fit: Fit) -> list[tuple[str, float, Array]]:
             changed = weights | {name: weight}
             if np.isinf(weight):
                 changed = dict.fromkeys(weights, 0.0) | {name: 1.0}
-            unit = as_given
-            if weight != weights[name]:
-                unit = _best_fit(fit, changed, np.vstack([as_given, starts]))
-            found.append((name, weight, unit))
+            if (shares := _shares(changed)) not in solved:
+                solved[shares] = _best_fit(fit, changed, starts)
+            found.append((name, weight, solved[shares]))
     return found
+
+
+def _shares(weights: dict[str, float]) -> tuple[float, ...]:
+    """Weights in the same ratios have the same best fit."""
+    return tuple(weight / sum(weights.values()) for weight in weights.values())
 
 
 def _best_fit(fit: Fit, weights: dict[str, float], starts: Array) -> Array:

@@ -22,8 +22,8 @@ BINS, SMOOTHING = 32, 1.1
 """The second is a Gaussian's width in bins."""
 LEVELS = {0.95: 0.25, 0.68: 0.6}
 """The shares of the posterior that are enclosed, and the opacity of each region."""
-TAIL = 0.002
-"""Of the draws, at each end, that a panel may leave out."""
+TAIL, MARGIN = 0.002, 0.03
+"""At each end: the share of the draws that a panel may leave out, and of its span that is added."""
 
 
 class Corner:
@@ -153,6 +153,9 @@ class Corner:
 def _limits(parameter: Mapping[str, Any], values: Array, best: float) -> Array:
     low, high = np.quantile(values, [TAIL, 1 - TAIL], method="nearest")
     low, high = min(low, best), max(high, best)
+    if not parameter["integer"]:  # Keeps the best fit's line off the frame.
+        margin = MARGIN * (min(high - low, low) if parameter["log"] else high - low)
+        low, high = np.clip([low - margin, high + margin], *parameter["range"])
     if parameter["integer"]:
         return np.array([low - 0.5, high + 0.5])
     return np.array([low, high] if high - low > 1e-9 * abs(high) else parameter["range"])

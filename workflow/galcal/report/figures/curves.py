@@ -15,6 +15,8 @@ from galcal.report.wording import Summary, range_name
 Described = Mapping[str, Any]
 """A data set's entry in the summary."""
 _MARKERS = (("o", "black"), ("s", "0.55"), ("^", "0.35"), ("D", "0.7"))
+_UNFRAMED = "unframed"
+"""Marks a band that may leave its panel."""
 FARTHEST_FACTOR, FARTHEST_SPANS = 20, 1.0
 """A panel follows models this far beyond its data: on a logarithmic axis, and on a linear one."""
 MARGIN = 0.1
@@ -48,7 +50,9 @@ def label_panel(axes: Axes, data: Described, observed: pd.Series) -> None:
     """Call this last: it limits y to the neighbourhood of the `observed` values."""
     names = data["axes"]
     curves = (line.get_ydata() for line in axes.lines if line.get_transform() == axes.transData)
-    shown = np.concatenate([observed, *curves]).astype(float)
+    framed = (each for each in axes.collections if each.get_gid() != _UNFRAMED)
+    ranges = (np.asarray(path.vertices)[:, 1] for each in framed for path in each.get_paths())
+    shown = np.concatenate([observed, *curves, *ranges]).astype(float)
     if names["log_y"]:
         observed = observed[observed > 0]
         near = observed.min() / FARTHEST_FACTOR, observed.max() * FARTHEST_FACTOR
@@ -107,15 +111,15 @@ def draw_model(axes: Axes, data: Described, x: pd.Series, y: pd.Series, **style:
 
 def draw_range(axes: Axes, x: pd.Series, rows: pd.DataFrame, shade: str, prefix: str = "") -> None:
     """68% and 95% of the posterior; or else the range of the confirmed models."""
-    bands = [("low", "high", 0.2)]
+    bands = [("low", "high", 0.2, _UNFRAMED)]
     if rows[f"{prefix}median"].notna().any():
-        bands = [("p2.5", "p97.5", 0.1), ("p16", "p84", 0.2)]
-    for low, high, alpha in bands:
+        bands = [("p2.5", "p97.5", 0.1, _UNFRAMED), ("p16", "p84", 0.2, "")]
+    for low, high, alpha, gid in bands:
         ends = rows[prefix + low], rows[prefix + high]
         if len(rows) > 1:
-            axes.fill_between(x, *ends, color=shade, alpha=alpha, linewidth=0)
+            axes.fill_between(x, *ends, color=shade, alpha=alpha, linewidth=0, gid=gid)
         else:
-            axes.vlines(x, *ends, color=shade, alpha=alpha, linewidth=8)
+            axes.vlines(x, *ends, color=shade, alpha=alpha, linewidth=8, gid=gid)
 
 
 def range_label(study: Summary, own: Summary, medians: pd.Series) -> str:

@@ -9,6 +9,8 @@ from galcal.campaign.products import STUDY_FAMILY, Products
 from galcal.report.figures.style import Plot, notice, save
 from galcal.report.results import Results
 
+RESULT_FAMILIES = (STUDY_FAMILY, "posterior", "forecasts")
+"""The others are diagnostics."""
 NO_RUNS = "This variant has no runs of the kind that the figure needs."
 
 

@@ -142,7 +142,11 @@ def _progress(results: Results) -> Plot:
     for position, (name, variant) in enumerate(results.variants.items()):
         rows, style = table[table["variant"] == name], line_style(position)
         label = plain(variant.summary["label"]) if several else "Best so far"
-        dots = style | {"linestyle": "", "marker": ".", "rasterized": len(rows) > 1000}
+        dots: dict[str, Any] = style | {
+            "linestyle": "",
+            "marker": ".",
+            "rasterized": len(rows) > 1000,
+        }
         axes.plot(rows["run"], rows["objective"], alpha=0.3, markersize=3, **dots)
         axes.step(rows["run"], rows["best_so_far"], where="post", label=label, **style)
     if fiducial := results.summary["fiducial"]:

@@ -36,7 +36,8 @@ class Plot:
 
 
 @contextmanager
-def styled(settings: FigureSettings) -> Iterator[None]:
+def styled(settings: FigureSettings, *, truetype: bool = True) -> Iterator[None]:
+    """Some publishers ask for TrueType fonts, but embedding them doubles the cost of a figure."""
     style: dict[Any, Any] = {
         "font.size": settings.font_size,
         "axes.titlesize": "medium",
@@ -49,7 +50,7 @@ def styled(settings: FigureSettings) -> Iterator[None]:
         "xtick.top": True,
         "ytick.right": True,
         "savefig.dpi": settings.dpi,
-        "pdf.fonttype": 42,
+        "pdf.fonttype": 42 if truetype else 3,
     }
     with mpl.rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")

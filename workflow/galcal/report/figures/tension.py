@@ -7,6 +7,7 @@ import numpy as np
 from galcal.report.figures.curves import draw_data, draw_model, label_panel, rows_of
 from galcal.report.figures.labels import plain, wrapped
 from galcal.report.figures.layout import legend_of_panels, panels, room
+from galcal.report.figures.scales import set_ticks
 from galcal.report.figures.style import Plot, colour
 from galcal.report.results import Variant
 from galcal.report.wording import Summary
@@ -57,6 +58,7 @@ def _trade_off(variant: Variant, rest: str) -> Plot:
         axes.axvline(steps[np.isclose(rows["weight"], weights[swept])][0], color="0.8", zorder=0)
         axes.set_xlabel(wrapped(f"weight of {plain(str(swept))}", room(axes)[0], 1))
         axes.set(ylabel="emulated error", xlim=(-0.4, len(rows) - 0.6), ylim=(0, 1.05 * highest))
+        set_ticks(axes, "y", log=False)
     legend_of_panels(figure)
     caption = (
         "What a better fit to one data set costs the others. Bars are the emulator's mean error "
