@@ -10,8 +10,8 @@ from galcal.campaign.study import FigureSettings, Study, Validation, Variant
 from galcal.methods.settings import EmulatorSettings, Method, SamplerSettings
 from galcal.models.builtin.settings import BuiltinSettings
 from galcal.models.command.settings import CatalogueSettings, Column, CommandSettings
-from galcal.models.galform.settings import DustSettings, GalformSettings, Properties
 from galcal.models.function import FunctionSettings
+from galcal.models.galform.settings import DustSettings, GalformSettings, Properties
 from galcal.models.imported import ImportedSettings
 from galcal.problem.data.dataset import Columns, Dataset, Units
 from galcal.problem.likelihood import LikelihoodSettings

@@ -65,8 +65,8 @@ rule gather:
         f"{ROUND}/table.h5",
     log:
         f"{ROUND}/logs/gather.log",
-    localrule: True
     retries: 0
+    localrule: True
     conda:
         "../../envs/core.yaml"
     params:
