@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from galcal.methods.strategies.base import EXHAUSTED
 from galcal.report.cells import number_text
 
 Summary = Mapping[str, Any]
@@ -115,6 +116,8 @@ def next_step(study: Summary, own: Summary) -> str:
         if laplace_b(study):
             return "Quote the best fit. For intervals, use the default likelihood."
         return "Quote the best fit and the intervals."
+    if own["stopped"] == EXHAUSTED:
+        return "Quote the best fit. No point is left to run, and runs.csv scores them all."
     if not verdict["more_runs"]:
         return "Raise method.sampler.steps and run the study again."
     if method["kind"] != "emulate":
