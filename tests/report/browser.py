@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
+from playwright.sync_api import sync_playwright
 
 from galcal.campaign.plan import Plan
 from galcal.campaign.rounds import FINAL, Rounds
@@ -18,13 +19,12 @@ from galcal.problem.targets import build_objective
 @contextmanager
 def opened(results, **settings):
     """The page, which must raise no error, run no user's text and ask for nothing."""
-    api = pytest.importorskip("playwright.sync_api")
     if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("needs chromium")
     path, faults = results.root / "report.html", []
     assert not re.search(r'(src|href)="(?!data:|#)', path.read_text())
     assert path.stat().st_size < 10e6
-    with api.sync_playwright() as driver:
+    with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=program, timeout=300_000)
         page = browser.new_page(**settings)
         page.set_default_timeout(300_000)

@@ -107,8 +107,7 @@ def test_each_figure_has_both_formats_and_its_numbers(results):
 def test_forecast_counts_are_the_integral_of_their_redshift_distribution(results):
     totals = results.table("forecast_totals").set_index("survey")["per_deg2_best"]
     summed = 0.1 * results.table("forecast_dndz").groupby("survey")["per_deg2_per_z_best"].sum()
-    # The two integrate between noisy snapshots on different nodes.
-    assert summed.to_dict() == pytest.approx(totals.to_dict(), rel=0.02)
+    assert summed.to_dict() == pytest.approx(totals.to_dict(), rel=0.01)
     assert results.table("forecast_bias")["bias_best"].between(0.7, 5).all()
 
 

@@ -10,7 +10,7 @@ Variants = Mapping[str, Mapping[str, Any]]
 """Their parts of the summary, by name."""
 
 STRENGTHS = ((5, "very strongly"), (3, "strongly"), (1, "moderately"))
-"""The least log Bayes factor for each word (Kass & Raftery 1995)."""
+"""The least log Bayes factor, less its error, for each word (Kass & Raftery 1995)."""
 SIGMAS = 2
 """A difference under this many times its error is none."""
 
@@ -62,7 +62,7 @@ def _by_evidence(
 ) -> dict[str, Any]:
     best, second = (variants[name] for name in ranked[:2])
     factor, error = _log_bayes(best, second)
-    strength = next((word for least, word in STRENGTHS if factor >= least), None)
+    strength = next((word for least, word in STRENGTHS if factor - error >= least), None)
     decided = strength is not None and factor >= SIGMAS * error
     verified = all(variants[name]["evidence"]["verified"] for name in ranked)
     text = (

@@ -16,8 +16,8 @@ from galcal.problem.statistics.epochs import Epochs, slice_of
 from galcal.problem.statistics.snapshots import blend
 from galcal.problem.statistics.tables import DENSITY, DENSITY_SQUARED
 
-_Z_STEP = 0.05
-_BIN_NODES = 4
+_Z_STEP, _BIN_NODES = 0.025, 4
+"""Counts then share their nodes with a redshift distribution in bins of 0.1, and equal its sum."""
 _NEAREST_Z = 1e-3
 _DIFFERENTIAL_DEX = 0.05
 
@@ -70,7 +70,7 @@ class Abundance:
             if data.flux_limit is None:
                 raise InputError("a redshift distribution needs `flux_limit`.")
             start, end = data.bins()[..., None]
-            steps = max(_BIN_NODES, round((end - start).max() / _Z_STEP / 2))
+            steps = max(_BIN_NODES, round((end - start).max() / _Z_STEP / 4))
             z = start + (end - start) * (np.arange(steps) + 0.5) / steps
             z = np.maximum(z, _NEAREST_Z)
             return z, self._distances.volume_element(z) / steps
