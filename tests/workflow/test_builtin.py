@@ -153,7 +153,7 @@ def test_snakemakes_own_report(project):
 def test_variants_share_runs_and_give_the_papers_outputs(tmp_path):
     method = {"kind": "optimise", "runs": 12, "sampler": {"jobs": 1}}
     project = miniature(tmp_path / "work", "smg", ["vhotburst", "imf_slope", "fcloud"], method)
-    project.study |= {"batch": 50, "validation": {"repeats": 2}}
+    project.study |= {"batch": 50, "validation": {"repeats": 2, "runs": 24}}
     del project.study["variants"]["dual"]
     project.run("all", "validation")
     results = galcal.load(project.results / "mini")

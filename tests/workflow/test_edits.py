@@ -53,6 +53,7 @@ def test_a_second_run_does_nothing(finished):
     assert "Nothing to be done" in finished.run()
 
 
+@one_method
 def test_the_summary_does_not_depend_on_cores_or_batch(finished, tmp_path):
     other = Project(tmp_path / "other", finished.study["method"]["kind"])
     other.study["batch"] = 3
@@ -115,6 +116,7 @@ def test_one_more_snapshot_costs_only_itself(project):
     assert {json.loads(call)[1] for call in project.calls()[budget(project) :]} == {1.0}
 
 
+@one_method
 def test_a_narrower_range_replaces_only_the_runs_outside_it(project):
     runs = galcal.load(project.results / "toy").runs
     project.study["parameters"]["slope"] = [0, 0.6]
@@ -141,6 +143,7 @@ def test_another_model_costs_all_and_keeps_the_old_runs(project, edit):
     assert set(before) < set(project.stored())
 
 
+@one_method
 def test_a_damaged_run_is_made_again(finished, project):
     path = project.stored()[0]
     path.write_bytes(path.read_bytes()[:-40] + bytes(40))

@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.2.0"
+# Jobs reach the package through a link in each working folder, and numba caches by path.
+__path__ = [str(Path(__file__).resolve().parent)]
 
 if TYPE_CHECKING:
     from galcal.models.function import Model

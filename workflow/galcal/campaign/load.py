@@ -53,6 +53,13 @@ def load_study(content: dict[str, Any], path: Path, config: Config) -> tuple[Stu
     return study, _cheap(cheap, simulator, path, config) if cheap else None
 
 
+def for_a_function(content: dict[str, Any]) -> dict[str, Any]:
+    """The study, with a Python function in place of whatever model it names."""
+    given = content.get("simulator")
+    own = {k: given[k] for k in ("label", "fiducial") if isinstance(given, dict) and k in given}
+    return content | {"simulator": {"kind": "function"} | own}
+
+
 def _completed(given: dict[str, Any], folder: Path, config: Config, where: str) -> dict[str, Any]:
     with located(f"{where}.kind"):
         kind = simulator_class(given["kind"])

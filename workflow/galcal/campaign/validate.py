@@ -35,10 +35,6 @@ def open_content(
     content: dict[str, Any], path: Path, config: Config, function: Model | None = None
 ) -> Setup:
     """Load, freeze and validate a study. Nothing later goes back to its file."""
-    if function:
-        given = content.get("simulator")
-        own = {k: given[k] for k in ("label", "fiducial") if isinstance(given, dict) and k in given}
-        content = content | {"simulator": {"kind": "function"} | own}
     study, cheap = load_study(content, path, config)
     store = Store(config.results_path)
     with located(path):

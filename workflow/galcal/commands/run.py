@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> str:
-    from galcal.campaign.load import find_study
+    from galcal.campaign.load import find_study, for_a_function
     from galcal.campaign.single_choice import choose
     from galcal.campaign.single_run import SingleRun
     from galcal.campaign.validate import open_content
@@ -45,6 +45,7 @@ def run(args: argparse.Namespace) -> str:
 
     config, function = read_config(args), _function(args.function) if args.function else None
     content = read_yaml(path := find_study(config.study))
+    content = for_a_function(content) if function else content
     setup = open_content(content, path, config, function)
     choice = choose(setup, args.variant, _pairs("--set", args.set), fiducial=args.fiducial)
     if args.simulator:

@@ -8,7 +8,7 @@ from typing import Any
 
 from galcal.campaign.campaign import Campaign
 from galcal.campaign.config import Config
-from galcal.campaign.load import find_study
+from galcal.campaign.load import find_study, for_a_function
 from galcal.campaign.news import news_of
 from galcal.campaign.planner import Step
 from galcal.campaign.rounds import FINAL
@@ -31,7 +31,7 @@ def calibrate(study: Any, model: Model | None, results: Path, *, progress: bool)
     content = dict(study) if isinstance(study, dict) else read_yaml(path)
     config = Config.model_validate({"results": str(results)})
     shown = Progress(live=sys.stderr.isatty() or "ipykernel" in sys.modules)
-    setup = open_content(content, path, config, model)
+    setup = open_content(for_a_function(content) if model else content, path, config, model)
     with disk_faults(), Campaign(setup, config.resources.simulate) as campaign:
         campaign.callback(shown.close)
         campaign.callback(campaign.watch.look)  # Learns what the function itself changes.
