@@ -186,3 +186,12 @@ def test_a_programs_own_libraries_are_watched(tmp_path, monkeypatch):
     assert shared_libraries([Path("/bin/bash")]) == []
     monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path))
     assert shared_libraries([Path("/bin/bash"), Path(__file__)]) == [Path(copy)]
+
+
+def test_a_folder_with_a_run_json_of_its_own_is_watched(desk):
+    settings = desk.write("setup/run.json", "1")
+    desk.write_model("factor = float(open(here + '/setup/run.json').read())")
+    desk.run()
+    settings.write_text("10")
+    desk.run()
+    assert len(desk.stored()) == 2 * RUNS
