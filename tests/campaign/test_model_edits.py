@@ -188,7 +188,8 @@ def test_a_programs_own_libraries_are_watched(tmp_path, monkeypatch):
     assert shared_libraries([Path("/bin/bash"), Path(__file__)]) == [Path(copy)]
 
 
-def test_a_folder_with_a_run_json_of_its_own_is_watched(desk):
+def test_a_folder_whose_names_resemble_galcals_is_watched(desk):
+    desk.write("setup/rounds/first", "")
     settings = desk.write("setup/run.json", "1")
     desk.write_model("factor = float(open(here + '/setup/run.json').read())")
     desk.run()

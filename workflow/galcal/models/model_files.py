@@ -158,7 +158,7 @@ class ModelFiles:
         """Documents, logs, environments, and galcal's own settings and results."""
         if path.is_dir():
             workflow = path.name in ("config", "profiles", "slurm", "examples", "results")
-            marks = ("store/runs", "store/models", "pyvenv.cfg", "conda-meta", "rounds")
+            marks = ("store/runs", "store/models", "pyvenv.cfg", "conda-meta", "rounds/plans")
             own = workflow and (path.parent / "Snakefile").exists()
             return own or self._ignored(path) or any((path / mark).exists() for mark in marks)
         is_study = path.suffix in (".yaml", ".yml") and {"datasets", "parameters"} <= _words(path)
