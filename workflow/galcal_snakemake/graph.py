@@ -1,6 +1,5 @@
 """Connect the rules to a campaign. Cluster jobs load this too, but never read the study file."""
 
-import gc
 import json
 import os
 import shlex
@@ -14,6 +13,7 @@ from snakemake.settings.types import DeploymentMethod
 from galcal.campaign.products import Products
 from galcal.campaign.rounds import FINAL, Manifest, Rounds
 from galcal.home import PACKAGE
+from galcal_snakemake.speed import keep_signature, lighten
 
 if TYPE_CHECKING:
     from galcal_snakemake.steering import Steering
@@ -32,8 +32,9 @@ class Graph:
     """Its methods are the rules' input functions, and take their wildcards."""
 
     def __init__(self, workflow: Any, checkpoints: Any, config: dict[str, Any]) -> None:
-        # A large graph is millions of objects that all stay alive, so collecting only costs time.
-        gc.set_threshold(200_000)
+        lighten(dry_run=workflow.output_settings.dryrun)
+        keep_signature(Graph.before_runs)
+        keep_signature(Graph.threads)
         self._steering: Steering | None = None
         workflow.galcal_studies = getattr(workflow, "galcal_studies", 0) + 1
         variable = f"GALCAL_STUDY_{workflow.galcal_studies}"
@@ -122,6 +123,7 @@ class Graph:
         def of_others(wildcards: Any, attempt: int) -> int:
             return int(min((self._asked[rule][key] or USUAL_NEEDS[rule][key]) * attempt, most))
 
+        keep_signature(of_runs)
         return of_runs if rule == "simulate" else of_others
 
     def _fit(

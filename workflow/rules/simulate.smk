@@ -51,6 +51,7 @@ rule simulate:
     resources:
         mem_mb=graph.growing("simulate", "mem_mb"),
         runtime=graph.growing("simulate", "runtime"),
+        disk_mb=1000,  # Snakemake's default comes to this, at the cost of an event loop a job.
     params:
         galcal=graph.command,
     shell:
