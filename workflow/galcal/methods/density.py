@@ -25,7 +25,7 @@ class Density:
         self.problem, self.emulator, self.data = problem, emulator, seen.evaluations()
         self.dimensions = len(problem.space) + len(problem.systematics.space)
         self.failures = Failures(self.data, problem.space)
-        self.frozen = measure_frozen_noise(seen, problem.objective)
+        self.frozen = measure_frozen_noise(seen, problem.objective, emulator)
         self.exact = Likelihood(problem.objective, problem.likelihood, None, self.frozen.covariance)
         """The likelihood of curves that have no emulator's error."""
 

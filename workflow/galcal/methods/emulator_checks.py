@@ -16,6 +16,8 @@ FEWEST_HOLDOUTS = 4
 """Fewer runs say too little about a whole box."""
 MOST_UNEXPLAINED = 0.1
 """Of a data set's variance over the prior. A sensitivity index can be wrong by about as much."""
+LEAST_SPREAD = 0.01
+"""In dex. A data set that moves less than this over the prior has no sensitivity to get wrong."""
 BOX_RUNS_PER_PARAMETER = 10
 """The usual size of a design that maps a whole box (Loeppky, Sacks & Welch 2009)."""
 MARGIN = 0.7
@@ -31,7 +33,7 @@ def unexplained_shares(density: Density, runs: Runs, over_prior: Array) -> dict[
     if len(held) < FEWEST_HOLDOUTS:
         return {}
     missed = np.square(density.emulator.mean(held.unit) - held.log_y).mean(axis=0)
-    total = over_prior.var(axis=0) + missed + 1e-300
+    total = over_prior.var(axis=0) + missed + LEAST_SPREAD**2
     slices = density.problem.objective.slices
     return {
         name: float(missed[slices[name]].sum() / total[slices[name]].sum())

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from galcal.arrays import Array
+from galcal.methods.emulator.base import Emulator
 from galcal.methods.novelty import is_new
 from galcal.methods.runs import Runs
 from galcal.problem.objective import Objective
@@ -36,9 +37,13 @@ class FrozenNoise:
         return None if self.seeds == 1 else float(np.sqrt(variance))
 
 
-def measure_frozen_noise(runs: Runs, objective: Objective) -> FrozenNoise:
-    """An analysis of variance of the `repeat` runs and the usual runs at their points."""
-    table, size = _by_point_and_seed(runs), len(objective.observed)
+def measure_frozen_noise(runs: Runs, objective: Objective, emulator: Emulator) -> FrozenNoise:
+    """An analysis of variance of the `repeat` runs and the usual runs at their points.
+
+    What a seed does at all points alike is removed. The rest of what it does changes from point
+    to point, but may change so slowly that the emulator takes it for physics: that stays as error.
+    """
+    (unit, table), size = _by_point_and_seed(runs), len(objective.observed)
     shift, covariance = np.zeros(size), np.zeros((size, size))
     if not table.size:
         return FrozenNoise(shift, covariance)
@@ -46,33 +51,39 @@ def measure_frozen_noise(runs: Runs, objective: Objective) -> FrozenNoise:
     table = table - table.mean(axis=1, keepdims=True)
     of_seed = table.mean(axis=0)
     between = np.square(of_seed).sum(axis=0) / (seeds - 1)
-    by_chance = np.square(table - of_seed).sum(axis=(0, 1)) / (seeds - 1) / points
-    by_chance /= max(1, points - 1)
+    local = (table - of_seed).reshape(-1, size)
+    of_run = np.square(local).sum(axis=0) / (seeds - 1) / max(1, points - 1)
+    averaged = np.square(emulator.split(unit)[2]).mean(axis=0)
     for bins in objective.slices.values():
-        varies = between[bins] > 0
-        if not varies.any():
-            continue
-        typical = between[bins][varies] + by_chance[bins][varies]
-        ratio = (by_chance[bins][varies] / typical).sum() / (between[bins][varies] / typical).sum()
-        share = max(0, 1 - DOUBT * ratio)
+        share = max(0, 1 - DOUBT * _ratio(of_run[bins] / points, between[bins]))
         shift[bins] = -share * of_seed[0, bins]
         # The mean of a few seeds errs, and so does the part of the shift that was noise.
         left = share * (1 / seeds + (1 - share) * (1 - 1 / seeds))
         covariance[bins, bins] = left * _covariance(of_seed[:, bins], between[bins])
+        slow = max(0, 1 - (DOUBT * _ratio(averaged[bins], of_run[bins])) ** 2)
+        covariance[bins, bins] += slow * _covariance(local[:, bins], of_run[bins])
     return FrozenNoise(shift, covariance, seeds)
 
 
-def _by_point_and_seed(runs: Runs) -> Array:
-    """log10 y (points, seeds, bins), the usual seed first, at the points that have most seeds."""
+def _ratio(variances: Array, others: Array) -> float:
+    """Over the bins where `others` is positive, each with the same say however noisy it is."""
+    if not (varies := others > 0).any():
+        return np.inf
+    shares = variances[varies] / (variances + others)[varies]
+    return float(shares.sum() / (1 - shares).sum())
+
+
+def _by_point_and_seed(runs: Runs) -> tuple[Array, Array]:
+    """The points that have most seeds, and log10 y (points, seeds, bins), the usual seed first."""
     usual = runs.take(runs.finished & runs.usual)
     repeats = runs.take(runs.finished & runs.has_role("repeat"))
-    found = []
+    found = {}
     for row in np.flatnonzero(~is_new(usual.unit, repeats.unit)):
         again = repeats.take(~is_new(repeats.unit, usual.unit[[row]]))
-        found.append({0: usual.log_y[row]} | dict(zip(again.replicate, again.log_y, strict=True)))
-    fullest = max(found, key=len, default={})
-    seeds = sorted(fullest)
-    return np.array([[at[seed] for seed in seeds] for at in found if at.keys() >= set(seeds)])
+        found[row] = {0: usual.log_y[row]} | dict(zip(again.replicate, again.log_y, strict=True))
+    seeds = sorted(max(found.values(), key=len, default={}))
+    rows = [row for row, at in found.items() if at.keys() >= set(seeds)]
+    return usual.unit[rows], np.array([[found[row][seed] for seed in seeds] for row in rows])
 
 
 def _covariance(deviations: Array, variance: Array) -> Array:

@@ -10,11 +10,17 @@ SAME_POINT = 1e-5
 
 def is_new(points: Array, taken: Array) -> Array:
     """Which `points` repeat none in `taken`."""
+    return same_rows(points, taken) < 0
+
+
+def same_rows(points: Array, taken: Array) -> Array:
+    """For each of `points`, the row of `taken` that it repeats, or -1."""
     from scipy.spatial import KDTree
 
     if not len(taken) or not len(points):
-        return np.ones(len(points), dtype=bool)
-    return np.isinf(KDTree(taken).query(points, p=np.inf, distance_upper_bound=SAME_POINT)[0])
+        return np.full(len(points), -1)
+    gaps, rows = KDTree(taken).query(points, p=np.inf, distance_upper_bound=SAME_POINT)
+    return np.where(np.isinf(gaps), -1, rows)
 
 
 def only_new(points: Array, taken: Array) -> Array:

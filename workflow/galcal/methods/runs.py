@@ -9,17 +9,6 @@ import numpy as np
 from galcal.arrays import Array
 from galcal.problem.objective import Objective
 
-ROLES = {
-    "imported": "made elsewhere",
-    "reused": "made for another study, or an earlier version of this one",
-    "design": "fills the prior",
-    "holdout": "a design point that the emulator never trains on",
-    "search": "chosen by a wave or the optimiser",
-    "repeat": "an earlier point with other random numbers, which measures the model's noise",
-    "confirm": "an emulated best fit",
-    "verify": "a posterior draw that tests the emulator",
-    "score": "the best fit with other random numbers, which did not select it",
-}
 FEWEST_ALIKE = 4
 """Fewer runs may give the same curves by chance, on a plateau of the model."""
 
@@ -46,6 +35,7 @@ class Runs:
 
     unit: Array
     roles: Array
+    """Why each was run: docs/formats.md lists the names."""
     rounds: Array
     replicate: Array
     """0 for the model's usual random numbers; 1, 2, ... for fresh seeds or subvolumes."""

@@ -22,6 +22,8 @@ DRAWS = 500
 """For averages over the posterior, the prior or the noise: they come out to a few per cent."""
 CLOSEST_RUNS = 30
 """The fit is judged by the closest of this many of the likeliest runs."""
+FEWEST_RUNS_FOR_NOISE = 20
+"""With fewer, an emulator takes its own misfit for noise, so only the runs' shot noise counts."""
 
 
 def assess(
@@ -33,6 +35,8 @@ def assess(
     test = verify(density, chains, runs, seen_mask, seed)
     draws = chains.spaced(DRAWS)
     own, noise = np.median(emulator.split(density.model_points(draws))[1:], axis=1)
+    if len(density.data.unit) < FEWEST_RUNS_FOR_NOISE:
+        noise = np.minimum(noise, np.median(density.data.noise, axis=0))
     frozen = density.frozen.covariance
     of_run = frozen + emulator.noise_correlation * noise * noise[:, None]
     of_draw = frozen + emulator.own_correlation * own * own[:, None]

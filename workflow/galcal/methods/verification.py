@@ -9,7 +9,7 @@ from scipy.stats import rankdata
 
 from galcal.arrays import Array
 from galcal.methods.density import Density
-from galcal.methods.novelty import is_new
+from galcal.methods.novelty import is_new, same_rows
 from galcal.methods.runs import Runs
 from galcal.methods.sampling.chains import Chains, diagnostics
 from galcal.methods.settings import FEWEST_VERIFICATIONS
@@ -98,17 +98,21 @@ def verify(density: Density, chains: Chains, runs: Runs, seen: Array, seed: int)
     surprise, scale = None, 1.0
     if len(rows):
         surprise, scale = _misses(density, chains, runs.take(rows))
+    witnesses = f"{len(rows)} fresh runs"
+    if exhausted := len(made := _runs_at_all_draws(density, chains, runs)):
+        surprise, scale = _misses(density, chains, made)
+        witnesses = "runs at all the posterior's whole values"
     error = posterior_error(density, chains, seed, scale)
     lost = failed / max(1, int(last.sum()))
     checks = diagnostics(chains)
     verified = agree = False
     if lost > MOST_FAILED_SHARE:
         reason = f"The model failed at {failed} of {last.sum()} fresh posterior draws."
-    elif surprise is None or last.sum() < FEWEST_VERIFICATIONS:
+    elif surprise is None or not (last.sum() >= FEWEST_VERIFICATIONS or exhausted):
         reason = "No round of fresh runs has tested this posterior."
     elif surprise > MOST_SURPRISE:
         reason = (
-            f"The emulator missed {len(rows)} fresh runs by {math.sqrt(surprise):.1f} times what "
+            f"The emulator missed {witnesses} by {math.sqrt(surprise):.1f} times what "
             "its errors and the model's noise allow."
         )
     elif error.distance > MOST_DISTANCE:
@@ -126,10 +130,18 @@ def verify(density: Density, chains: Chains, runs: Runs, seen: Array, seed: int)
     else:
         verified = agree = True
         reason = (
-            f"{len(rows)} fresh runs agree with the emulator, and the posterior is about "
+            f"{witnesses.capitalize()} agree with the emulator, and the posterior is about "
             f"{error.distance:.2f} from the exact one."
         )
     return Verification(verified, agree, reason, error, rows, surprise, scale)
+
+
+def _runs_at_all_draws(density: Density, chains: Chains, runs: Runs) -> Runs:
+    """A run for each of many draws, if whole values leave hardly any draw new; or else none."""
+    made = runs.take(runs.usual & runs.finished)
+    draws = density.model_points(chains.spaced(DRAWS))
+    rows = same_rows(draws, made.unit)
+    return made.take(rows[rows >= 0] if np.mean(rows < 0) <= RARE else rows[:0])
 
 
 def _misses(density: Density, chains: Chains, fresh: Runs) -> tuple[float, float]:

@@ -12,7 +12,7 @@ SIZES = 14
 """Sizes that are tried. They step by about 1.6, and 20 points tell a size no better than 1.2."""
 LARGEST = 1.5
 """In dex. Empty bins are 1 to 3 dex from the data, so no residuals are much larger."""
-SCALE_IN_ERRORS = 0.5
+SCALE_IN_ERRORS = 1 / 3
 """The prior's median, in median observed errors: a model that fits keeps nearly the data's own
 precision, and the prior's tail lets one that does not have what it needs."""
 SCALE_WITHOUT_ERRORS, LEAST_WITHOUT_ERRORS = 0.1, 0.02

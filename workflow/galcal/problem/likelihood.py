@@ -30,6 +30,12 @@ class LikelihoodSettings(Settings):
     discrepancy: float = Field(
         0.05, ge=0, description="Model discrepancy of `gaussian`: a standard deviation in dex."
     )
+    least_discrepancy: float = Field(
+        0,
+        ge=0,
+        description="What `inferred` allows at every point besides, however good the fit: the "
+        "model's known accuracy, as a standard deviation in dex. Weights scale it.",
+    )
     emulator_error: bool = Field(True, description="Include the emulator's own error.")
 
     @model_validator(mode="before")
@@ -84,7 +90,9 @@ class Likelihood:
             if settings.kind == "gaussian":
                 discrepancy = Discrepancy.stated(target, settings.discrepancy)
             else:
-                discrepancy = Discrepancy.inferred(target, target.weight / usual_weight)
+                weight = target.weight / usual_weight
+                discrepancy = Discrepancy.inferred(target, weight)
+                shared = shared + (settings.least_discrepancy / weight) ** 2 * np.eye(len(none))
             self.terms[target.name] = GaussianTerm(target, discrepancy, own, shared)
 
     def __call__(self, log_y: Array, error: Array | None = None) -> Array:

@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 
 # Nominal, in (Mpc/h)^3: half a galaxy in it is about the weight of one bright starburst sample.
 VOLUME = 2e7
+_ROUGHER = {"high": "default", "default": "low"}
+ROUGHER_COST = 0.1
+"""Of a run at the next lower resolution. A stated cost keeps a search the same on any machine."""
 _SAMPLED = frozenset({"halpha", "halpha_nii", "l850", "l870"})
 
 
@@ -42,6 +45,11 @@ class BuiltinSimulator(Simulator):
         self.settings = settings
         self.cache = cache
         self._forests: dict[float, Forest] = {}
+
+    @classmethod
+    def usual_cheap(cls, given: dict[str, Any]) -> dict[str, Any] | None:
+        rougher = _ROUGHER.get(BuiltinSettings.model_validate(given).resolution)
+        return {"resolution": rougher, "cost": ROUGHER_COST} if rougher else None
 
     def identity(self) -> dict[str, Any]:
         return self.settings.model_dump() | {
