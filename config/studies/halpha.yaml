@@ -44,5 +44,5 @@ forecast_snapshots: [1.00678, 1.8361]
 
 method:
   kind: emulate
-  runs: 300 # In full runs' worth. Most of the exploring is done at low resolution.
+  runs: 200 # In full runs' worth. Most of the exploring is done at low resolution.
   likelihood: {least_discrepancy: 0.1} # dex: about how well the built-in model follows GALFORM

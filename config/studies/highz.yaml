@@ -34,4 +34,5 @@ variants:
 
 method:
   kind: emulate
-  runs: 160
+  runs: 120
+  likelihood: {least_discrepancy: 0.1} # dex: about how well the built-in model follows GALFORM

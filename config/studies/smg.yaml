@@ -1,4 +1,5 @@
-# Elliott et al.'s question, whether starbursts need a top-heavy IMF, on the built-in model.
+# Elliott et al.'s question, whether starbursts need a top-heavy IMF, answered by the evidence of
+# the built-in model. `smg-optimise` finds the best fits alone, as they did, in less time.
 seed: 1
 simulator: {kind: builtin, disc_imf: chabrier}
 snapshots: [0.0, 0.51, 1.01, 1.5, 2.0, 2.51, 2.99, 3.47, 4.01, 5.02, 6.01]
@@ -55,6 +56,6 @@ comparisons:
   stellar_metallicity: {file: gallazzi2005_stellar_metallicity}
 
 method:
-  kind: optimise
-  runs: 80
-  per_round: 8
+  kind: emulate
+  runs: 120
+  likelihood: {least_discrepancy: 0.1} # dex: about how well the built-in model follows GALFORM

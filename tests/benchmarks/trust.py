@@ -30,11 +30,8 @@ CASES = {
     "smooth": {},
     "noisy": {"noise": NOISE},
     "frozen": {"frozen": NOISE},
-    "altered": {"altered": True},
-    "short": {"runs": 60},
-    "short-noisy": {"runs": 60, "noise": NOISE},
-    "exact": {"runs": 0},
-    "exact-altered": {"runs": 0, "altered": True},
+    "altered": {"noise": NOISE, "altered": True},
+    "short": {"noise": NOISE, "runs": 30},
 }
 BINS = 20
 """Of equal exact probability, in which marginals are compared."""
@@ -100,40 +97,41 @@ def width(draws, other):
 
 
 def study(directory, name, seed, runs=200, altered=False, noise=0.0, frozen=0.0):
-    """With no `runs`, the exact posterior stands in for the emulated: a test of the likelihood."""
+    """With `altered` physics no posterior is exact, so only the truth is compared."""
     model, method = MODELS[name], Method(runs=runs)
     truth, objective = model.mock(seed, altered)
+    problem = Problem(model.space, objective, method.likelihood)
+    strategy = create_strategy(problem, method, seed, Abilities(replicates=3 if frozen else 0))
+    start = time.process_time()
+    found = search(strategy, runner(model, objective, seed, noise, frozen))
+    verdict = assess(problem, method, found.runs, found.seen, found.posterior, seed)
+    draws = found.posterior.chains.draws
+    result = {
+        "runs": len(found.runs),
+        "seconds": time.process_time() - start,
+        "estimated": verdict.distance,
+        "verified": verdict.posterior == "verified",
+        "good": verdict.fit == "good",
+        "reason": verdict.reason,
+    }
+    result["in_68"], result["in_95"] = coverage(draws, truth)
+    if altered:
+        return result
 
     def posterior(settings, jobs):
-        path = directory / f"{name}-{seed}-{altered}-{settings.kind}-{jobs}.npz"
+        path = directory / f"{name}-{seed}-{settings.kind}.npz"
         return exact_posterior(model, objective, settings, jobs, path)
 
-    draws, log_z = posterior(method.likelihood, 3 if runs else 1)
+    exact, log_z = posterior(method.likelihood, 3)
     plain, _ = posterior(LikelihoodSettings(kind="gaussian", discrepancy=0), 1)
-    result = {}
-    if runs:
-        problem = Problem(model.space, objective, method.likelihood)
-        strategy = create_strategy(problem, method, seed, Abilities(replicates=3 if frozen else 0))
-        start = time.process_time()
-        found = search(strategy, runner(model, objective, seed, noise, frozen))
-        verdict = assess(problem, method, found.runs, found.seen, found.posterior, seed)
-        exact, draws = draws, found.posterior.chains.draws
-        result = {
-            "runs": len(found.runs),
-            "seconds": time.process_time() - start,
-            "distance": distance(draws, exact),
-            "estimated": verdict.distance,
-            "kl": divergence(draws, exact),
-            "log_z_miss": abs(verdict.evidence.log_z - log_z),
-            "log_z_error": verdict.evidence.error,
-            "width": width(draws, exact),
-            "best_over_truth": verdict.best.selected_objective / objective(model(truth[None]))[0],
-            "verified": verdict.posterior == "verified",
-            "good": verdict.fit == "good",
-            "reason": verdict.reason,
-        }
-    result["in_68"], result["in_95"] = coverage(draws, truth)
-    return result | {"plain_in_95": coverage(plain, truth)[1], "plain_width": width(draws, plain)}
+    return result | {
+        "distance": distance(draws, exact),
+        "kl": divergence(draws, exact),
+        "log_z_miss": abs(verdict.evidence.log_z - log_z),
+        "log_z_error": verdict.evidence.error,
+        "width": width(draws, exact),
+        "plain_width": width(draws, plain),
+    }
 
 
 COLUMNS = {
@@ -145,7 +143,6 @@ COLUMNS = {
     "Its stated error": ("log_z_error", np.mean, ".2f"),
     "In 68%": ("in_68", np.mean, ".0%"),
     "In 95%": ("in_95", np.mean, ".0%"),
-    "In 95%, errors alone": ("plain_in_95", np.mean, ".0%"),
     "Width / exact": ("width", np.mean, ".2f"),
     "Width / errors alone": ("plain_width", np.mean, ".2f"),
     "Verified": ("verified", np.mean, ".0%"),
@@ -172,7 +169,7 @@ def report(directory, names):
         print(f"| {title} | {' | '.join(cells)} |")
     # The exact posterior has none of the uncertainty that a few seeds must leave.
     judged = [r for case, found in results.items() for r in found if case != "frozen"]
-    judged = [r for r in judged if "verified" in r]
+    judged = [r for r in judged if "distance" in r]
     for title, low, high in [
         ("within 0.1", 0, 0.1),
         ("0.1 to 0.2", 0.1, 0.2),

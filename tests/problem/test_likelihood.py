@@ -47,6 +47,20 @@ def test_released_settings_keep_their_meaning_and_their_hash(given, kind, hashed
     assert LikelihoodSettings.model_validate_json(settings.model_dump_json()) == settings
 
 
+def test_a_stated_accuracy_acts_as_a_further_error_that_weights_scale():
+    def pair(*sigmas):
+        given = zip("ab", sigmas, (4, 1), strict=True)
+        return [target([0, 0, 0], n, sigma=np.full(3, s), weight=w) for n, s, w in given]
+
+    curves, accuracy = np.hstack([MODELS, ERRORS]), np.diag(np.repeat([0.05, 0.2], 3) ** 2)
+    stated = likelihood(*pair(0.02, 0.03), least_discrepancy=0.1)
+    np.testing.assert_allclose(
+        stated(curves), likelihood(*pair(0.02, 0.03), frozen=accuracy)(curves)
+    )
+    with pytest.raises(ValueError, match="belongs to kind `inferred`, not `laplace`"):
+        LikelihoodSettings(b=0.01, least_discrepancy=0.1)
+
+
 def test_the_published_likelihood_is_the_objective_over_b():
     expected = stats.laplace(scale=3 * 0.005).logpdf(MODELS).sum(axis=1)
     np.testing.assert_allclose(likelihood(target([0, 0, 0]), kind="laplace")(MODELS), expected)

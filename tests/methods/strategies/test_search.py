@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from galcal.methods.density import Density
+from galcal.methods.emulator.storage import assemble
 from galcal.methods.loop import Search
-from galcal.methods.posterior import Posterior
-from galcal.methods.runs import Runs
+from galcal.methods.posterior import Posterior, train
+from galcal.methods.runs import Proposal, Runs
 from galcal.methods.settings import Method
 from galcal.methods.verdict import assess
 from galcal.problem.nuisance import Nuisance
@@ -127,6 +129,24 @@ def test_no_whole_point_is_run_twice(kind):
     assert len(np.unique(points, axis=0)) == len(points) >= 8
 
 
+def test_a_grid_that_has_been_run_whole_needs_no_fresh_runs():
+    whole = {name: {"range": [-1, 1], "integer": True} for name in ("level", "slope")}
+    found = run(strategy(whole, {"sigma": np.full(6, 1.0)}))
+    said = verdict(found)
+    assert (len(found.runs), said.posterior, said.more_runs) == (9, "verified", 0)
+    exact = stats.norm(SLOPE, 1 / np.sqrt(X @ X)).pdf([-1, 0, 1])
+    shares = [(values(found)[:, 1] == slope).mean() for slope in (-1, 0, 1)]
+    np.testing.assert_allclose(shares, exact / exact.sum(), atol=0.04)
+
+
+def test_a_few_runs_cannot_excuse_a_miss_as_noise():
+    def rough(level, slope, _):
+        return 0.5 * np.sin(40 * level + 30 * slope + 9 * X)
+
+    said = verdict(run(strategy(runs=8, sampler={"jobs": 1, "steps": 20}), rough))
+    assert (said.fit, said.datasets["line"].noise) == ("poor", 0)
+
+
 def test_the_posterior_keeps_out_of_where_the_model_fails():
     edge = LEVEL - LEVEL_WIDTH  # so 84% of the unhindered posterior fails
     found = run(strategy(), lambda level, *_: np.nan if level > edge else 0)
@@ -141,6 +161,24 @@ def test_frozen_noise_is_measured_and_removed():
     assert said.datasets["line"].frozen_noise == pytest.approx(np.std(offsets, ddof=1))
     assert said.posterior == "verified"
     assert len(found.runs) <= 60
+
+
+@pytest.mark.parametrize(("wavelength", "left"), [(4, 0.1), (1e-4, 0)])
+def test_a_seeds_noise_stays_in_the_likelihood_unless_the_emulator_averages_it(wavelength, left):
+    chosen, rng = strategy(), np.random.default_rng(0)
+    phases = rng.uniform(0, 2 * np.pi, (4, 6))
+
+    def evaluate(proposal):
+        angles = 2 * np.pi * (proposal.unit @ [[7], [5]]) / wavelength
+        log_y = proposal.unit[:, :1] + 0.1 * 2**0.5 * np.sin(angles + phases[proposal.replicate])
+        return log_y, 0 * log_y
+
+    design = Proposal(rng.random((60, 2)), "design", replicate=[0] * 60)
+    again = Proposal(design.unit[:8].repeat(3, axis=0), "repeat", replicate=[1, 2, 3] * 8)
+    runs = Runs.empty(2, 6).extended(design, *evaluate(design)).extended(again, *evaluate(again))
+    emulator = assemble([train(chosen.problem, chosen.method, runs, 0, 0)])
+    frozen = Density(chosen.problem, runs, emulator).frozen
+    assert np.sqrt(np.diag(frozen.covariance).mean()) == pytest.approx(left, abs=0.03)
 
 
 def test_run_to_run_noise_does_not_refuse_a_right_posterior():

@@ -130,7 +130,7 @@ def _check_variant(setup: Setup, variant: str) -> None:
     if not any(study.weights_of(variant).values()):
         raise InputError("datasets: every weight is zero.")
     bounds, overrides = _bounds(setup, variant), study.overrides_of(variant)
-    if not (free := sum(low < high for low, high in bounds.values())):
+    if not any(low < high for low, high in bounds.values()):
         raise InputError("parameters: all are fixed; give at least one a range.")
     for level in setup.levels:
         level.simulator.validate(bounds, overrides, setup.all_snapshots)
@@ -142,11 +142,12 @@ def _check_variant(setup: Setup, variant: str) -> None:
     if study.imports and kind == "builtin":
         raise InputError("imports: runs of another model cannot be mixed with built-in ones.")
     imported = len(imported_points(setup, variant)[0])
-    design = method.design_size(free)
-    if imported + design - method.holdout_size(design) < FEWEST_TRAINING_RUNS:
+    strategy = setup.strategy(variant, setup.cheap_cost())
+    design, held = strategy.design_size(), strategy.holdout_size()
+    if imported + design - held < FEWEST_TRAINING_RUNS:
         raise InputError(
             f"method.runs: {method.runs} leaves a first design of {design}, "
-            f"after {method.confirmations()} confirmations, with {method.holdout_size(design)} "
+            f"after {method.confirmations()} confirmations, with {held} "
             f"held out and {imported} imported. Training needs {FEWEST_TRAINING_RUNS}."
         )
     if method.sampler.kind == "metropolis" and method.sampler.chains < method.sampler.jobs:

@@ -9,11 +9,9 @@ from galcal.methods.assessment import EmulatorTest
 from galcal.methods.density import Density
 from galcal.methods.novelty import is_new
 from galcal.methods.runs import Runs
-from galcal.methods.settings import FEWEST_VERIFICATIONS, Method
+from galcal.methods.settings import FEWEST_HOLDOUTS, FEWEST_VERIFICATIONS, Method
 from galcal.methods.verification import MOST_DISTANCE, Verification
 
-FEWEST_HOLDOUTS = 4
-"""Fewer runs say too little about a whole box."""
 MOST_UNEXPLAINED = 0.1
 """Of a data set's variance over the prior. A sensitivity index can be wrong by about as much."""
 LEAST_SPREAD = 0.01

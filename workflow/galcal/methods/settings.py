@@ -15,6 +15,8 @@ DESIGN_PART, WAVE_PART = 3, 8
 waves, each of which costs a training and a wait in the queue."""
 HOLDOUT_PART = 8
 """One design point in this many is held out, which costs the emulator little."""
+FEWEST_HOLDOUTS = 4
+"""Fewer runs say too little about a whole box."""
 VERIFYING_PART, FEWEST_VERIFICATIONS, MOST_VERIFICATIONS = 12, 4, 40
 """Four runs catch errors that are twice their bars; forty give a forecast's width to a tenth."""
 FEWEST_RUNS_TO_VERIFY = 16
@@ -83,7 +85,7 @@ class Method(Settings):
         None, ge=0, description="Posterior draws with which `emulate` tests its emulator."
     )
     tolerance: float = Field(
-        0.02,
+        0.01,
         ge=0,
         le=0.14,
         description="Waves end early once the posterior's estimated distance from the exact one "

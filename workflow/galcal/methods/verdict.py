@@ -24,6 +24,10 @@ CLOSEST_RUNS = 30
 """The fit is judged by the closest of this many of the likeliest runs."""
 FEWEST_RUNS_FOR_NOISE = 20
 """With fewer, an emulator takes its own misfit for noise, so only the runs' shot noise counts."""
+TOO_STRICT = (
+    "A model that misses precise data needs far fewer if the study states its accuracy, in "
+    "method.likelihood.least_discrepancy."
+)
 
 
 def assess(
@@ -70,6 +74,9 @@ def assess(
     needed = more_runs(test, density, method)
     tests = whole_box(shares, runs), near_fit(test, needed)
     text = f"{_of_fit(best, datasets, misses)} {_of_posterior(test, needed)}"
+    strict = problem.likelihood.kind == "inferred" and not problem.likelihood.least_discrepancy
+    if strict and misses and test.runs_agree and needed > method.runs:
+        text += f" {TOO_STRICT}"
     if not moves:
         text, needed, tests = UNMOVED, 0, (EmulatorTest(False, UNMOVED, 0),) * 2
     return Assessment(

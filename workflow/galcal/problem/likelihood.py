@@ -1,6 +1,6 @@
 """How well a prediction, with its error, explains the observations."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import (
@@ -44,6 +44,12 @@ class LikelihoodSettings(Settings):
         if isinstance(given, dict) and _implies_laplace(given):
             return {"kind": "laplace"} | given
         return given
+
+    @model_validator(mode="after")
+    def _check_least_discrepancy(self) -> Self:
+        if self.least_discrepancy and self.kind != "inferred":
+            raise ValueError(f"least_discrepancy belongs to kind `inferred`, not `{self.kind}`")
+        return self
 
     @model_serializer(mode="wrap")
     def _omit_implied_kind(

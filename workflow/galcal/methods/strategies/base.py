@@ -81,9 +81,11 @@ class Strategy(ABC):
     def design_size(self) -> int:
         return self.method.design_size(len(self.problem.space))
 
+    def holdout_size(self) -> int:
+        return self.method.holdout_size(self.design_size())
+
     def holdouts_owed(self, runs: Runs) -> int:
-        held = int(runs.has_role("holdout").sum())
-        return max(0, self.method.holdout_size(self.design_size()) - held)
+        return max(0, self.holdout_size() - int(runs.has_role("holdout").sum()))
 
     def from_prior(self, runs: Runs, count: int, *, cheap: bool = False) -> Array:
         """The design's next `count` new points; fewer only if whole values allow no more."""

@@ -9,7 +9,7 @@ from galcal.arrays import Array
 from galcal.methods.emulator.recipes import choose_recipe
 from galcal.methods.novelty import only_new
 from galcal.methods.runs import Proposal, Runs
-from galcal.methods.settings import FEWEST_VERIFICATIONS, SamplerSettings
+from galcal.methods.settings import FEWEST_HOLDOUTS, FEWEST_VERIFICATIONS, SamplerSettings
 from galcal.methods.strategies.base import CLOSING_PART, EXHAUSTED, SPENT, UNMOVED, Strategy
 from galcal.methods.strategies.cheap import cheap_cost, trial_runs_left, with_cheap_design
 
@@ -44,6 +44,12 @@ class Emulation(Strategy):
         if self.cheap_cost and not self.method.first_design:
             return min(super().design_size(), max(FEWEST_TWINS, self.method.runs // TWIN_PART))
         return super().design_size()
+
+    def holdout_size(self) -> int:
+        """A design of cheap runs can map the whole box, but only full runs can show that."""
+        owed = self.cheap_cost and self.method.holdout is None
+        enough = owed and self.design_size() >= FEWEST_HOLDOUTS + FEWEST_TWINS
+        return max(super().holdout_size(), FEWEST_HOLDOUTS if enough else 0)
 
     def design(self, runs: Runs, budget: float) -> Proposal:
         full, cost = super().design(runs, budget), self.cheap_cost

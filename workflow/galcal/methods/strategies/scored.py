@@ -46,6 +46,12 @@ class Scored(Strategy):
         unit = np.tile(runs.unit[best], (len(seeds), 1))
         return Proposal(unit, "score", note, replicate=seeds, last=True)
 
+    def design_size(self) -> int:
+        return self.inner.design_size()
+
+    def holdout_size(self) -> int:
+        return self.inner.holdout_size()
+
     def seen(self, runs: Runs) -> Array:
         return self.inner.seen(runs) & ~runs.has_role("score")
 
