@@ -17,8 +17,8 @@ from galcal.campaign.validate import open_study
 from galcal.jobs.in_process import make
 from galcal.methods.emulator.storage import load_emulator
 from galcal.problem.statistics.tables import COUNT, DENSITY, TABLES
-from galcal.store.imports import read_import
 from galcal.store.runfile import combine, read_run
+from tests.store.imported import read_import
 
 FOLDER = Path(__file__).with_name("format1")
 WRAPPED = FOLDER.with_name("format1_wrapped")

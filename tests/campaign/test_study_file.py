@@ -36,11 +36,13 @@ def opened(tmp_path, text, name="my study"):
     return open_study(Config(study=str(path), results=str(tmp_path / "results")))
 
 
-@pytest.mark.parametrize("name", ["halpha", "smg", "madar2024", "elliott-smg"])
+@pytest.mark.parametrize("name", ["halpha", "smg", "smg-optimise", "madar2024", "elliott-smg"])
 def test_shipped_studies_are_valid(tmp_path, name):
     setup = open_study(Config(study=name, results=str(tmp_path)))
     sizes = [len(setup.problem(variant).space) for variant in setup.study.variant_names()]
     assert sizes == ([15, 14, 14] if "smg" in name else [11])
+    explores_cheaply = setup.strategy(setup.study.variant_names()[0], setup.cheap_cost()).inner
+    assert bool(explores_cheaply.cheap_cost) == (name not in ("madar2024", "elliott-smg"))
 
 
 def test_madar2024_is_as_published(tmp_path):

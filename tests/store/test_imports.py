@@ -8,8 +8,9 @@ from galcal.campaign.importing import import_runs
 from galcal.commands import import_runs as command
 from galcal.errors import InputError
 from galcal.store import imports
-from galcal.store.imports import read_import, read_import_parameters, stream_import
+from galcal.store.imports import read_import_parameters, stream_import
 from galcal.tabular import blocks
+from tests.store.imported import read_import
 
 PARAMETERS = "run,vhotdisk,alphahot\n10,300,3.0\n002,400,2.5\nNA,500,2.0\n"
 OUTPUTS = "run,dataset,x,y\nNA,lf,1,5\n002,lf,2,0\n10,lf,1,0.3\n002,lf,1,0.4\n"

@@ -90,7 +90,7 @@ class Progress:
             return ""
         seconds = (time.monotonic() - self._start[0]) * left / made
         size, unit = next((s, u) for s, u in _UNITS if seconds >= 2 * s or s == 1)
-        return f"Up to {seconds / size:.0f} {unit} left."
+        return f"About {seconds / size:.0f} {unit} of runs left."
 
 
 _UNITS = ((86_400, "days"), (3600, "h"), (60, "min"), (1, "s"))

@@ -8,7 +8,7 @@ from snakemake.settings.enums import Quietness
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
 
-# galcal's last lines say these better.
+# galcal's last lines say these better, or its own executor makes them untrue.
 _SAID_LATER = (
     "Exiting because a job",
     "At least one job did not",
@@ -18,6 +18,7 @@ _SAID_LATER = (
     "No account was given",
     "Unable to guess",
     "Guessed SLURM",
+    "MinJobAge",
 )
 
 

@@ -10,7 +10,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -34,22 +33,6 @@ class Design(NamedTuple):
     parameter_names: list[str]
     values: Array
     """(runs, parameter_names)."""
-
-
-@dataclass(frozen=True)
-class ImportedRun:
-    name: str
-    parameters: dict[str, float]
-    curves: Curves
-
-
-def read_import(path: Path) -> list[ImportedRun]:
-    """All the runs at once, sorted by name."""
-    runs, names, values = read_import_parameters(path)
-    return [
-        ImportedRun(run, dict(zip(names, row, strict=True)), curves)
-        for run, row, curves in zip(runs, values.tolist(), stream_import(path), strict=True)
-    ]
 
 
 def read_import_parameters(path: Path) -> Design:

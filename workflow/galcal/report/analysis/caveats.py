@@ -18,6 +18,11 @@ def caveats(fit: Fit, result: dict[str, Any], tables: dict[str, pd.DataFrame]) -
     parameters = tables["parameters"]
     if pressed := [f"{p.parameter} ({p.at_bound})" for p in parameters.itertuples() if p.at_bound]:
         found.append(f"Pressed against a bound: {', '.join(pressed)}.")
+    if least := fit.problem.likelihood.least_discrepancy:
+        found.append(
+            f"Intervals and evidence take the model to be accurate to {least:g} dex at best "
+            "(method.likelihood.least_discrepancy); χ² does not."
+        )
     logarithmic = np.isnan(fit.objective.scale)
     if empty := int((fit.table.y[fit.best][logarithmic] == 0).sum()):
         found.append(f"The best fit is empty in {empty} bins, which count as upper limits.")
