@@ -81,7 +81,8 @@ def _by_point_and_seed(runs: Runs) -> tuple[Array, Array]:
     for row in np.flatnonzero(~is_new(usual.unit, repeats.unit)):
         again = repeats.take(~is_new(repeats.unit, usual.unit[[row]]))
         found[row] = {0: usual.log_y[row]} | dict(zip(again.replicate, again.log_y, strict=True))
-    seeds = sorted(max(found.values(), key=len, default={}))
+    fullest = max(found.values(), key=len, default={})
+    seeds = sorted(fullest)
     rows = [row for row, at in found.items() if at.keys() >= set(seeds)]
     return usual.unit[rows], np.array([[found[row][seed] for seed in seeds] for row in rows])
 
