@@ -12,6 +12,7 @@ from galcal.campaign.validate import open_study
 from galcal.document import validated
 from galcal.errors import InputError
 from galcal.home import HOME
+from galcal.methods.runs import Runs
 
 STUDY = """
 snapshots: [0, 1, 2]
@@ -41,8 +42,9 @@ def test_shipped_studies_are_valid(tmp_path, name):
     setup = open_study(Config(study=name, results=str(tmp_path)))
     sizes = [len(setup.problem(variant).space) for variant in setup.study.variant_names()]
     assert sizes == ([15, 14, 14] if "smg" in name else [11])
-    explores_cheaply = setup.strategy(setup.study.variant_names()[0], setup.cheap_cost()).inner
-    assert bool(explores_cheaply.cheap_cost) == (name not in ("madar2024", "elliott-smg"))
+    strategy = setup.strategy(setup.study.variant_names()[0], setup.cheap_cost())
+    design = strategy.design(Runs.empty(sizes[0], 1), setup.study.method.runs)
+    assert any(design.column("cheap")) == (name not in ("madar2024", "elliott-smg"))
 
 
 def test_madar2024_is_as_published(tmp_path):

@@ -136,8 +136,8 @@ def level_posterior(*targets, **settings):
 def test_one_gross_outlier_neither_moves_nor_widens_a_fit():
     clean, sigma = np.random.default_rng(2).normal(0, 0.05, 15), np.full(15, 0.05)
     spoilt = target(clean + 1.5 * (np.arange(15) == 4), sigma=sigma)
-    mean, width = level_posterior(target(clean, sigma=sigma))
-    assert level_posterior(spoilt) == pytest.approx((mean, width), abs=0.25 * width)
+    mean, width = level_posterior(target(np.delete(clean, 4), sigma=sigma[1:]))
+    assert level_posterior(spoilt) == pytest.approx((mean, width), abs=0.1 * width)
     assert level_posterior(spoilt, kind="gaussian")[0] > mean + 2 * width
 
 

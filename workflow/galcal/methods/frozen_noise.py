@@ -69,8 +69,8 @@ def _ratio(variances: Array, others: Array) -> float:
     """Over the bins where `others` is positive, each with the same say however noisy it is."""
     if not (varies := others > 0).any():
         return np.inf
-    shares = variances[varies] / (variances + others)[varies]
-    return float(shares.sum() / (1 - shares).sum())
+    both = (variances + others)[varies]
+    return float((variances[varies] / both).sum() / (others[varies] / both).sum())
 
 
 def _by_point_and_seed(runs: Runs) -> tuple[Array, Array]:
