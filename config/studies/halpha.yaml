@@ -1,7 +1,7 @@
 # The calibration of Madar et al. (2024) at laptop size, on the built-in model.
 seed: 1
 simulator: {kind: builtin}
-snapshots: [0.0, 0.69207, 0.89586, 1.14442, 1.60423, 2.00203]
+snapshots: [0.0, 0.89586, 1.14442, 1.60423] # All that the fitted data need
 
 parameters:
   alpha_reheat: [0.2, 3.0]
@@ -40,9 +40,9 @@ surveys:
     z_range: [1.0, 2.0]
     published: [6786, 10322]
     published_by: Madar et al. 2024 (GALFORM)
-forecast_snapshots: [1.00678, 1.8361]
+forecast_snapshots: [0.69207, 1.00678, 1.8361, 2.00203]
 
 method:
   kind: emulate
-  runs: 200 # In full runs' worth. Most of the exploring is done at low resolution.
+  runs: 250 # In full runs' worth. Most of the exploring is done at low resolution.
   likelihood: {least_discrepancy: 0.1} # dex: about how well the built-in model follows GALFORM

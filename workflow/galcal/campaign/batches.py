@@ -14,6 +14,8 @@ QUICK_SECONDS = 1.0
 """Runs that take less share jobs, since starting a job would cost as much as the run."""
 SHARE_SECONDS = 60
 """Of quick runs in one job: enough to hide its start, few enough to keep every core busy."""
+STORE_SECONDS = 0.02
+"""To claim and store a run, which for a cheap one may take as long as the model does."""
 MOST_THREADS = 16
 UNMEASURED_SECONDS = 86_400
 TIME_MARGIN, MEMORY_MARGIN = 3, 2
@@ -68,8 +70,11 @@ def _batches(setup: Setup, runs: list[tuple[str, bool]], cores: int | None) -> l
         size = setup.study.batch or 1
         return [names[start : start + size] for start in range(0, len(names), size)]
     cheap_cost = setup.cheap_cost() or 1
-    ends = list(accumulate(cheap_cost if cheap else 1 for _, cheap in runs))
-    seconds = ends[-1] * each * len(setup.simulator.subvolumes)
+    full = each * len(setup.simulator.subvolumes)
+    ends = list(
+        accumulate(STORE_SECONDS + full * (cheap_cost if cheap else 1) for _, cheap in runs)
+    )
+    seconds = ends[-1]
     # A second core only pays if its share takes longer than starting a job.
     width = min(cores or 1, math.ceil(seconds / QUICK_SECONDS))
     jobs = width * math.ceil(seconds / (width * SHARE_SECONDS))
