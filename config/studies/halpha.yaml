@@ -44,5 +44,5 @@ forecast_snapshots: [0.69207, 1.00678, 1.8361, 2.00203]
 
 method:
   kind: emulate
-  runs: 250 # In full runs' worth. Most of the exploring is done at low resolution.
+  runs: 240 # In full runs' worth. Most of the exploring is done at low resolution.
   likelihood: {least_discrepancy: 0.1} # dex: about how well the built-in model follows GALFORM

@@ -31,8 +31,11 @@ CASES = {
     "noisy": {"noise": NOISE},
     "frozen": {"frozen": NOISE},
     "altered": {"noise": NOISE, "altered": True},
-    "short": {"noise": NOISE, "runs": 30},
+    "short": {"noise": NOISE, "short": True},
 }
+FEWEST_RUNS, MORE_RUNS = 32, 3
+"""A `short` study has these runs, and so many more for each mock before it. They give posteriors
+on both sides of what may be called verified."""
 BINS = 20
 """Of equal exact probability, in which marginals are compared."""
 
@@ -96,9 +99,9 @@ def width(draws, other):
     return float(np.mean(ours / theirs))
 
 
-def study(directory, name, seed, runs=200, altered=False, noise=0.0, frozen=0.0):
+def study(directory, name, seed, short=False, altered=False, noise=0.0, frozen=0.0):
     """With `altered` physics no posterior is exact, so only the truth is compared."""
-    model, method = MODELS[name], Method(runs=runs)
+    model, method = MODELS[name], Method(runs=FEWEST_RUNS + MORE_RUNS * seed if short else 200)
     truth, objective = model.mock(seed, altered)
     problem = Problem(model.space, objective, method.likelihood)
     strategy = create_strategy(problem, method, seed, Abilities(replicates=3 if frozen else 0))

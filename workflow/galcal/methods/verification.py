@@ -64,7 +64,7 @@ class Verification:
 def posterior_error(
     density: Density, chains: Chains, seed: int, scale: float = 1.0
 ) -> PosteriorError:
-    """Draw errors that the emulator may have, `scale` times its own, and see what each would do.
+    """Draw errors that the emulator may have, see what each would do, and `scale` that.
 
     Each changes the log-likelihood over the draws. To first order, the part of that change that
     is linear or quadratic in a parameter's normal scores shifts or widens its marginal.
@@ -73,7 +73,7 @@ def posterior_error(
     points = rng.permutation(np.unique(chains.points, axis=0))[:DRAWS]
     unit = density.model_points(points)
     mean, emulated = density.emulator.mean(unit), density.log_like(points)
-    fields = scale * density.emulator.error_fields(unit, FIELDS, rng)
+    fields = density.emulator.error_fields(unit, FIELDS, rng)
     changes = np.array([density.exact(density.observed(mean + e, points)) for e in fields])
     changes -= emulated
     # The weight of a draw cannot fall under zero, however much its logarithm does.
@@ -83,8 +83,8 @@ def posterior_error(
     scores = ndtri((rankdata(points[:, : unit.shape[1]], axis=0) - 0.5) / len(points))
     moments = np.array([changes @ scores, changes @ (scores**2 - 1) / np.sqrt(2)]) / len(points)
     by_chance = len(moments) * changes.var(axis=1, keepdims=True) / len(points)
-    widths = np.sqrt(np.maximum(np.square(moments).sum(axis=0) - by_chance, 0))
-    return PosteriorError(float(erf(widths / np.sqrt(8)).mean()), float(overall.std()))
+    widths = scale * np.sqrt(np.maximum(np.square(moments).sum(axis=0) - by_chance, 0))
+    return PosteriorError(float(erf(widths / np.sqrt(8)).mean()), scale * float(overall.std()))
 
 
 def verify(density: Density, chains: Chains, runs: Runs, seen: Array, seed: int) -> Verification:

@@ -17,7 +17,7 @@ STRAIGHT = 0.1
 HALF_BENT, ZERO_OFFSET = 0.5, 0.03
 """A positive parameter is expected to bend half as much as its logarithm, measured from this
 share of its range below zero, so that a range from zero bends by a finite amount."""
-MOST_CHEAP_RUNS = 600
+MOST_CHEAP_RUNS = 500
 """A prediction's cost grows with the square of the runs."""
 LATEST_SHARE = 2 / 3
 """Of the cheap runs that are kept when there are too many: the latest lie nearest the fit."""

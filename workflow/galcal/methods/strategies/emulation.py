@@ -24,7 +24,7 @@ RUNS_PER_REPEATED_POINT, MOST_REPEATED_POINTS = 25, 3
 FEWEST_REPEATED_POINTS = 2
 """One point cannot tell frozen noise from run-to-run noise."""
 MOST_CHEAP_DESIGN = 300
-"""Half of what the Gaussian processes keep; the other half is for the waves."""
+"""Enough to map a box of some 15 parameters, and well within what the Gaussian processes keep."""
 FEWEST_TWINS, TWIN_PART = 8, 10
 """Full runs in a design that has cheap ones: these, or one in so many of the budget. They need
 only show how the two models differ."""
