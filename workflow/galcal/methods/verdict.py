@@ -7,6 +7,7 @@ import numpy as np
 from galcal.arrays import Array
 from galcal.methods.assessment import Assessment, BestFit, DatasetFit, EmulatorTest, Evidence
 from galcal.methods.density import Density
+from galcal.methods.emulator.residuals import FEWEST_RUNS_FOR_NOISE
 from galcal.methods.emulator_checks import more_runs, near_fit, unexplained_shares, whole_box
 from galcal.methods.goodness import Yardstick, log_chances, missed, yardsticks
 from galcal.methods.novelty import is_new
@@ -22,8 +23,6 @@ DRAWS = 500
 """For averages over the posterior, the prior or the noise: they come out to a few per cent."""
 CLOSEST_RUNS = 30
 """The fit is judged by the closest of this many of the likeliest runs."""
-FEWEST_RUNS_FOR_NOISE = 20
-"""With fewer, an emulator takes its own misfit for noise, so only the runs' shot noise counts."""
 TOO_STRICT = (
     "A model that misses precise data needs far fewer if the study states its accuracy, in "
     "method.likelihood.least_discrepancy."
@@ -39,7 +38,7 @@ def assess(
     test = verify(density, chains, runs, seen_mask, seed)
     draws = chains.spaced(DRAWS)
     own, noise = np.median(emulator.split(density.model_points(draws))[1:], axis=1)
-    if len(density.data.unit) < FEWEST_RUNS_FOR_NOISE:
+    if len(density.data.unit) < FEWEST_RUNS_FOR_NOISE:  # Only their shot noise is then known.
         noise = np.minimum(noise, np.median(density.data.noise, axis=0))
     frozen = density.frozen.covariance
     of_run = frozen + emulator.noise_correlation * noise * noise[:, None]

@@ -95,20 +95,19 @@ def verify(density: Density, chains: Chains, runs: Runs, seen: Array, seed: int)
     if last.any() and not _are_fair_draws(density, chains, runs.unit[last], seed):
         last[:] = False
     rows, failed = np.flatnonzero(last & runs.finished), int((last & runs.failed).sum())
-    surprise, scale = None, 1.0
-    if len(rows):
-        surprise, scale = _misses(density, chains, runs.take(rows))
-    witnesses = f"{len(rows)} fresh runs"
-    if exhausted := len(made := _runs_at_all_draws(density, chains, runs)):
-        surprise, scale = _misses(density, chains, made)
-        witnesses = "runs at all the posterior's whole values"
+    tested = _runs_at_all_draws(density, chains, runs)
+    witnesses = "runs at all the posterior's whole values"
+    enough = len(tested) > 0 or last.sum() >= FEWEST_VERIFICATIONS
+    if not len(tested):
+        tested, witnesses = runs.take(rows), f"{len(rows)} fresh runs"
+    surprise, scale = _misses(density, chains, tested) if len(tested) else (None, 1.0)
     error = posterior_error(density, chains, seed, scale)
     lost = failed / max(1, int(last.sum()))
     checks = diagnostics(chains)
     verified = agree = False
     if lost > MOST_FAILED_SHARE:
         reason = f"The model failed at {failed} of {last.sum()} fresh posterior draws."
-    elif surprise is None or not (last.sum() >= FEWEST_VERIFICATIONS or exhausted):
+    elif surprise is None or not enough:
         reason = "No round of fresh runs has tested this posterior."
     elif surprise > MOST_SURPRISE:
         reason = (

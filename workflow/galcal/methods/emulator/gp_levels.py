@@ -15,11 +15,10 @@ from galcal.methods.emulator.gp_likelihood import KernelFit
 from galcal.methods.emulator.gp_runs import Sample
 from galcal.methods.emulator.gp_training import NNLS_ROUNDS, Conditioned, TrainingSet, condition
 from galcal.methods.emulator.gp_views import RELEVANCE, Style, fit_view, flattery, rough_fit
+from galcal.methods.emulator.residuals import FEWEST_RUNS_FOR_NOISE
 
 PILOT_RUNS = 150
 """A rough fit to this many of the best runs shows which bins are easiest to emulate."""
-FEWEST_RUNS = 20
-"""Fewer cannot tell noise from signal."""
 MOST_EMPTY = 0.05
 """A bin that is empty in a larger share of the good runs does not help to measure the level."""
 RIDGE = 0.05
@@ -48,7 +47,7 @@ class Levels:
 
 def find_levels(sample: Sample, rng: np.random.Generator) -> Levels | None:
     """None if no data set has noise in common."""
-    if sample.full.stop < FEWEST_RUNS:
+    if sample.full.stop < FEWEST_RUNS_FOR_NOISE:
         return None
     usable = sample.near @ sample.empty[sample.full] < MOST_EMPTY
     members = np.zeros((len(sample.datasets), len(usable)), dtype=bool)

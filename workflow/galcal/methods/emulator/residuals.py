@@ -14,6 +14,8 @@ LARGEST_SCORE = 4.0
 SHRINKAGES = np.geomspace(1e-3, 1, 16)
 """Tried on a correlation matrix. The least bounds its smallest eigenvalue."""
 FOLDS = 5
+FEWEST_RUNS_FOR_NOISE = 20
+"""With fewer, an emulator cannot tell noise from its own misfit."""
 
 
 def width(scores: Array, weights: Array | float = 1) -> float:
