@@ -19,14 +19,19 @@ from galcal.methods.runs import Evaluations, Proposal
 from galcal.models.base import Request
 
 DESIGN_SIZES = {"halpha": 3000, "smg": 600}
+ALTERED = {"resolution": "low", "seed": 7, "disc_imf": "chabrier"}
+ALTERED_VALUES = {"imf_slope": 0.5, "fcloud": 0.8, "tesc": 0.004}
+ALTERED_FACTORS = {"vhotdisk": 1.25, "alphahot": 0.9, "alpha_cool": 1.5, "nu_sf": 0.6}
+"""An altered cheap model has other trees, IMFs and dust, and feels some parameters otherwise."""
 
 
 class BuiltinProblem:
     """Each point's observables are cached in `directory`, so benchmarks resume and share runs."""
 
-    def __init__(self, study, directory):
+    def __init__(self, study, directory, altered=False):
         content = read_yaml(path := find_study(study))
-        content["simulator"]["cheap"] = {"resolution": "low"}
+        content["simulator"]["cheap"] = ALTERED if altered else {"resolution": "low"}
+        self.altered = altered
         self.setup = open_content(content, path, Config(results=str(directory)))
         self.variant = self.setup.study.variant_names()[0]
         self.problem = self.setup.problem(self.variant)
@@ -44,16 +49,20 @@ class BuiltinProblem:
     def evaluate(self, unit):
         return Evaluations(unit, *self.answer(Proposal(unit)), unit[:0])
 
-    def design(self, count):
+    def design(self, count=None):
         """The first `count` points of one shared Latin hypercube."""
         size = DESIGN_SIZES[self.setup.study.name]
         return self.evaluate(design_points("latin", len(self.space), 0, size, 2024)[:count])
 
     def _observe(self, unit, replicate, cheap):
-        path = self.folder / f"{digest([unit.tolist(), replicate, cheap])}.npz"
+        kind = "altered" if cheap and self.altered else cheap
+        path = self.folder / f"{digest([unit.tolist(), replicate, kind])}.npz"
         if not path.exists():
             setup, level = self.setup, self.setup.levels[cheap]
             values = dict(zip(self.space.names, self.space.from_unit(unit).tolist(), strict=True))
+            if kind == "altered":
+                values = {k: v * ALTERED_FACTORS.get(k, 1) for k, v in values.items()}
+                values |= ALTERED_VALUES
             model = setup.plan.fixed[self.variant] | values, setup.study.overrides_of(self.variant)
             redshifts = setup.study.snapshots
             level.simulator.prepare(redshifts, replicate)
