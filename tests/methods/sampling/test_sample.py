@@ -4,6 +4,7 @@ from scipy import stats
 
 from galcal.methods.sampling.chains import Chains, diagnostics, join_chains, load_chains
 from galcal.methods.sampling.sample import sample
+from galcal.methods.sampling.tempering import spread
 from galcal.methods.settings import SamplerSettings
 from tests.methods.sampling.targets import LIGHT_MODE_WEIGHT, light_mode_share, two_modes
 
@@ -86,3 +87,18 @@ def test_the_seed_fixes_the_draws(kind):
     )
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)
+
+
+def test_walkers_spread_along_a_curved_ridge_from_one_end():
+    def ridge(x):
+        return 0.1 + 3 * (x - 0.5) ** 2
+
+    def log_like(unit):
+        return -0.5 * ((unit[:, 1] - ridge(unit[:, 0])) / 0.02) ** 2
+
+    rng = np.random.default_rng(0)
+    x = rng.uniform(0.7, 0.9, 200)
+    starts = np.column_stack([x, rng.normal(ridge(x), 0.02), rng.random(200)])
+    x, y, _ = spread(log_like, starts, rng).T
+    assert (x < 0.5).mean() > 0.1
+    assert (y - ridge(x)).std() == pytest.approx(0.02, rel=0.2)

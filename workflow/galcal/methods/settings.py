@@ -10,13 +10,15 @@ from galcal.settings import Settings
 MAX_RUNS = 100_000
 PAPER_COUNT = 100
 """Hold-out runs, and confirmations, in Madar et al. No default is larger."""
-DESIGN_PART, WAVE_PART = 3, 8
-"""The first design and a wave take one run in this many of the budget. That makes four or five
+DESIGN_PART, WAVE_PART = 5, 8
+"""The first design and a wave take one run in this many of the budget. That makes five or six
 waves, each of which costs a training and a wait in the queue."""
 HOLDOUT_PART = 8
 """One design point in this many is held out, which costs the emulator little."""
 FEWEST_HOLDOUTS = 4
 """Fewer runs say too little about a whole box."""
+SMALL_DESIGN, SMALL_DESIGN_PART = HOLDOUT_PART * FEWEST_HOLDOUTS, 3
+"""A small budget gives up to a third to a design that can test the emulator over the whole box."""
 VERIFYING_PART, FEWEST_VERIFICATIONS, MOST_VERIFICATIONS = 12, 4, 40
 """Four runs catch errors that are twice their bars; forty give a forecast's width to a tenth."""
 FEWEST_RUNS_TO_VERIFY = 16
@@ -148,7 +150,8 @@ class Method(Settings):
             return min(room, 2 * free)  # as in Elliott et al.
         if self.kind == "optimise":
             return min(room, -(-OPTIMISER_DESIGN // self.round_size()) * self.round_size())
-        return min(room, max(2 * free + 2, self.runs // DESIGN_PART)) if self.waves else room
+        small = min(SMALL_DESIGN, self.runs // SMALL_DESIGN_PART)
+        return min(room, max(2 * free + 2, small, self.runs // DESIGN_PART)) if self.waves else room
 
     def holdout_size(self, design_size: int) -> int:
         if self.kind == "optimise":

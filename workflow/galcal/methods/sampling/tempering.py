@@ -1,7 +1,7 @@
 """Sequential Monte Carlo from the prior to the posterior."""
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from galcal.arrays import Array
 from galcal.methods.sampling.chains import LogLike
@@ -15,6 +15,7 @@ MOST_STAGES = 200
 SCOUT_STEPS = 20
 """For each parameter."""
 MOST_SCOUT_COMPONENTS = 8
+SPREADING_STAGES, SETTLING_STAGES, SPREADING_COMPONENTS = 10, 2, 3
 
 
 def temper(log_like: LogLike, dimensions: int, count: int, rng: np.random.Generator) -> Walkers:
@@ -39,6 +40,22 @@ def temper(log_like: LogLike, dimensions: int, count: int, rng: np.random.Genera
             break
     walkers.power = 1.0
     return walkers
+
+
+def spread(log_like: LogLike, starts: Array, rng: np.random.Generator) -> Array:
+    """Where walkers go from `starts`, in the unit cube, under a broader density. Tempering finds
+    only its bulk; these follow the ridges that lead away from the starts.
+    """
+    points = ndtri(starts.clip(1e-9, 1 - 1e-9))
+    mixture = Mixture.fit(points, np.ones((len(points), 1)), 1)
+    walkers = Walkers(lambda p: log_like(ndtr(p)), points, log_like(ndtr(points)), mixture)
+    visited = []
+    for _ in range(SPREADING_STAGES):
+        walkers.refit(walkers.points, walkers.values, SPREADING_COMPONENTS)
+        for _ in range(MOVES):
+            walkers.move(1, 1, rng, tune=True)
+        visited.append(ndtr(walkers.points))
+    return rng.permutation(np.vstack(visited[SETTLING_STAGES:]))
 
 
 def _largest_rise(values: Array, most: float) -> float:

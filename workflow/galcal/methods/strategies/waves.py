@@ -11,15 +11,18 @@ from galcal.methods.novelty import only_new
 from galcal.methods.runs import Runs
 from galcal.methods.sampling.chains import Chains
 from galcal.methods.sampling.minimise import GENERATIONS, minimise
-from galcal.methods.sampling.tempering import temper
+from galcal.methods.sampling.tempering import spread, temper
 
 BEST_SHARE = 0.08
 """Of a wave, emulated best fits. The lowest objective can lie outside the posterior, and the
 emulator must be right there too."""
 EXPLORING_SHARE = 0.1
 """Of a wave, points that the emulator's error could make good. They keep other modes alive."""
-EXPLORERS = 150
-"""Walkers that look for those points."""
+FRINGE_SHARE = 0.5
+"""Of a wave, such points beside the posterior. Without them it never grows along a ridge that the
+emulator wrongly takes to end, and no test with draws from it can tell."""
+EXPLORERS, FRINGE_WALKERS = 150, 200
+"""Walkers that look for each of those kinds of point."""
 TARGETS, CANDIDATES = 250, 400
 """Draws at which the error is to fall, and points to choose among. More change little."""
 STRETCH = 0.5
@@ -46,17 +49,21 @@ class Waves:
         self._chosen_cheap = runs.unit[runs.cheap & runs.pending]
 
     def search(self, worth: int, cheap_cost: float | None) -> tuple[Array, list[bool]]:
-        """Mostly the runs that most reduce the emulator's error over the posterior, and which of
-        them are cheap. Together they cost at most `worth` full runs."""
+        """Mostly the runs that most reduce the emulator's error in and around the posterior, and
+        which of them are cheap. Together they cost at most `worth` full runs."""
         if not worth:
             return self._tried[:0], []
         full, cheap = len(self._chosen), len(self._chosen_cheap)
         best = self.best_fits(round(BEST_SHARE * worth), WAVE_GENERATIONS)
         left: float = worth - len(best)
         if exploring := round(EXPLORING_SHARE * worth):
-            hopeful = self._hopeful_points()
+            walkers = temper(self._hopeful, self.density.dimensions, EXPLORERS, self.rng)
+            hopeful = ndtr(walkers.points)
             left -= self._choose(hopeful, hopeful, exploring, cheap_cost)
         size = max(CANDIDATES, 2 * worth)
+        if beside := int(FRINGE_SHARE * worth):
+            fringe = spread(self._hopeful, self._shuffled(FRINGE_WALKERS), self.rng)
+            left -= self._choose(fringe[:size], fringe[:TARGETS], beside, cheap_cost)
         draws, others = (self._shuffled(size)[:, : best.shape[1]] for _ in range(2))
         steps = self.rng.uniform(-STRETCH, STRETCH, (len(draws), 1)).clip(0) * 2
         self._choose((draws + steps * (draws - others)).clip(0, 1), self._targets, left, cheap_cost)
@@ -105,18 +112,13 @@ class Waves:
         distances = np.hypot(objective.residuals(mean), caution * own * objective.slopes(mean))
         return distances @ objective.bin_weights - self.density.failures.barrier(unit)
 
-    def _hopeful_points(self) -> Array:
+    def _hopeful(self, points: Array) -> Array:
+        """The log density if every bin were one error bar nearer the data."""
         density = self.density
-
-        def hopeful(points: Array) -> Array:
-            """The density if every bin were one error bar nearer the data."""
-            mean, own, _ = density.emulator.split(density.model_points(points))
-            curves = density.observed(mean, points)
-            nearer = curves + np.clip(density.problem.objective.observed - curves, -own, own)
-            return density.exact(nearer) + density.log_prior(points)
-
-        walkers = temper(hopeful, density.dimensions, EXPLORERS, self.rng)
-        return density.model_points(ndtr(walkers.points))
+        mean, own, _ = density.emulator.split(density.model_points(points))
+        curves = density.observed(mean, points)
+        nearer = curves + np.clip(density.problem.objective.observed - curves, -own, own)
+        return density.exact(nearer) + density.log_prior(points)
 
     def _choose(
         self, candidates: Array, targets: Array, worth: float, cheap_cost: float | None
@@ -126,6 +128,7 @@ class Waves:
         if not len(candidates):
             return 0
         emulator, known = self.density.emulator, (self._weights, self._chosen)
+        targets = self.density.model_points(targets)
         if not cheap_cost:
             rows = emulator.most_informative(candidates, targets, int(worth), *known)
             return len(self._take(candidates[rows], len(rows)))
@@ -138,7 +141,7 @@ class Waves:
 
     @cached_property
     def _targets(self) -> Array:
-        return self.density.model_points(self._shuffled(TARGETS))
+        return self._shuffled(TARGETS)
 
     @cached_property
     def _weights(self) -> Array:
