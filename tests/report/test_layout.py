@@ -76,3 +76,9 @@ def test_panels(count):
         parts = [*texts, *all_axes, *(axes.title for axes in all_axes)]
         assert_apart(figure, [part.get_window_extent(renderer) for part in parts])
     assert "$z = 4$" in all_axes[0].get_title()
+
+
+def test_a_flat_direction_is_one_band_and_no_speckles():
+    rng = np.random.default_rng(0)
+    regions = _regions(0.94 * rng.random(3000), 0.94 * rng.beta(1, 1.6, 3000), 0, 0)
+    assert [len(outlines) for outlines in regions] == [1, 1]

@@ -1,7 +1,7 @@
 """A triangle of panels, drawn on one pair of axes: hundreds of their own would take minutes."""
 
 from collections.abc import Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
 import contourpy
@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.figure import Figure
 from matplotlib.path import Path
+from scipy.ndimage import gaussian_filter
 
 from galcal.arrays import Array
 from galcal.report.figures.labels import length, parameter_label
@@ -18,8 +19,8 @@ from galcal.report.figures.style import colour
 
 FRAME = 0.94
 """Of the step from one panel to the next."""
-BINS, SMOOTHING = 32, 1.1
-"""The second is a Gaussian's width in bins."""
+BINS, SMOOTHINGS = 32, (1.0, 2.0, 4.0, 8.0)
+"""The second are widths of a Gaussian in bins, from which each panel takes one for each axis."""
 LEVELS = {0.95: 0.25, 0.68: 0.6}
 """The shares of the posterior that are enclosed, and the opacity of each region."""
 TAIL, MARGIN = 0.002, 0.03
@@ -161,13 +162,23 @@ def _limits(parameter: Mapping[str, Any], values: Array, best: float) -> Array:
     return np.array([low, high] if high - low > 1e-9 * abs(high) else parameter["range"])
 
 
+def _smoothed(counts: Array, widths: Sequence[float]) -> Array:
+    """Shares of the whole, none of them zero."""
+    density = gaussian_filter(counts, widths) + 0.01 / BINS
+    return np.asarray(density / density.sum())
+
+
 def _regions(x: Array, y: Array, left: float, bottom: float) -> list[list[Path]]:
     """For each of LEVELS, the outlines of the smallest region that holds that share."""
-    counts = np.histogram2d(y, x, BINS, [(0, FRAME)] * 2)[0]
-    apart = np.subtract.outer(np.arange(BINS), np.arange(BINS))
-    kernel = np.exp(-0.5 * (apart / SMOOTHING) ** 2)
-    kernel /= kernel.sum(axis=1, keepdims=True)
-    density = kernel @ counts @ kernel.T
+    halves = np.array_split(np.column_stack([y, x]), 2)
+    first, second = (np.histogramdd(half, BINS, [(0, FRAME)] * 2)[0] for half in halves)
+
+    def foresight(widths: Sequence[float]) -> float:
+        """How well one half of the chains predicts the other. Flat directions favour width."""
+        return float(np.sum(second * np.log(_smoothed(first, widths))))
+
+    counts = first + second
+    density = _smoothed(counts, max(product(SMOOTHINGS, repeat=2), key=foresight))
     # Levels count the draws themselves, so that smoothing does not widen the regions.
     order = np.argsort(-density, axis=None)
     enclosed = np.cumsum(counts.ravel()[order]) / len(x)
