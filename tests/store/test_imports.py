@@ -263,3 +263,11 @@ def test_a_bad_row_deep_in_a_long_table_is_named(store, long_tables, row, messag
     parameters, rows = long_tables
     with pytest.raises(InputError, match=message):
         store(parameters, "".join([*rows[:300], row + "\n", *rows[300:]]))
+
+
+def test_names_that_look_like_numbers_stay_text_deep_in_a_table(store, tmp_path, long_tables):
+    parameters, (header, *rows) = long_tables
+    outputs = header + "".join(rows).replace("lf", "1.50")
+    store(parameters.replace("\nr", "\n00"), outputs.replace("\nr", "\n00"))
+    assert read_import_parameters(tmp_path / "old.h5")[0] == sorted(f"00{n}" for n in range(60))
+    assert all(set(curves) == {"850", "1.50"} for curves in stream_import(tmp_path / "old.h5"))

@@ -76,7 +76,7 @@ class LongTable:
                 sep=r"\s+" if self._separator == SPACE else self._separator,
                 decimal="," if self.top.decimal_commas and self._separator != "," else ".",
                 header=None,
-                dtype=dict.fromkeys(named, "category") | dict.fromkeys(counted, "float64"),
+                dtype=dict.fromkeys(named, "object") | dict.fromkeys(counted, "float64"),
                 na_filter=False,
                 skipinitialspace=True,
                 low_memory=False,
@@ -85,8 +85,8 @@ class LongTable:
             return None
         if frame.shape != (len(lines), self.top.width):
             return None
-        columns = (frame[position].cat for position in named)
-        names = [(c.codes.to_numpy(), [name.strip() for name in c.categories]) for c in columns]
+        coded = (frame[position].factorize() for position in named)
+        names = [(codes, [name.strip() for name in distinct]) for codes, distinct in coded]
         return Block(lines, names, frame[counted].to_numpy())
 
     def _any(self, chunk: str, first: int) -> TextTable:
