@@ -8,6 +8,8 @@ Training and sampling are cut short, so this times what grows with the size of t
 import json
 import os
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -43,12 +45,15 @@ def write_study():
 
 def benchmark():
     main(["init", "."])
-    write_study()
+    # In another process, since each stage's peak memory starts from this one's.
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        pool.submit(write_study).result()
     chosen = ("--cores", "2", "--config", "study=study.yaml")
     timed("import", "galcal", "import", "old", "--parameters=design.csv", "--outputs=outputs.csv")
+    for path in ("outputs.csv", *Path("results").rglob("old.h5")):
+        print(f"{path}: {Path(path).stat().st_size / 1e6:.0f} MB")
     timed("dry run", "snakemake", "-n", *chosen)
-    timed("gather", "snakemake", "runs", *chosen)
-    for rule in ("train", "sample", "analyse"):
+    for rule in ("gather", "train", "sample", "analyse"):
         timed(rule, "snakemake", "--until", rule, *chosen)
     timed("figures and report", "snakemake", *chosen)
     timed("rerun with nothing to do", "snakemake", *chosen)

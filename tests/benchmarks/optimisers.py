@@ -21,15 +21,16 @@ from galcal.methods.emulator.storage import load_emulator, read_member, save_mem
 from galcal.methods.emulator.training import train_member
 from galcal.methods.optimise.validation import best_so_far, optimise
 from galcal.methods.runs import Evaluations
-from galcal.methods.settings import OPTIMISER_DESIGN, SMALLEST_ROUND, EmulatorSettings, Method
+from galcal.methods.settings import SMALLEST_ROUND, EmulatorSettings, Method
 from galcal.problem.objective import Objective
 from galcal.problem.space import Space
 from tests.benchmarks.toy_models import TOY_PROBLEMS
+from tests.benchmarks.trust_models import MODELS
 
-RUNS, EARLY, BATCH = 165, 40, 8
+RUNS, EARLY, BATCH, BOTORCH_DESIGN = 165, 40, 8, 8
 STAND_IN_RUNS = {"halpha": 3000, "smg": 600}
 STAND_IN = EmulatorSettings(recipe="residual", members=5)
-PROBLEMS = ["halpha", "smg", "empirical", "feedback", "halpha-real", "smg-real"]
+PROBLEMS = ["halpha", "smg", "empirical", "feedback", "haloes", "halpha-real", "smg-real"]
 PEERS = ["ei", "cma", "optuna", "botorch"]
 
 
@@ -55,12 +56,19 @@ class Recorder:
         return self.scores[-1]
 
 
+def exactly(unit: Array, log_y: Array) -> Evaluations:
+    return Evaluations(unit, log_y, np.zeros_like(log_y), failed=unit[:0])
+
+
 @cache
 def load_problem(name: str, directory: Path) -> tuple[Space, Objective, Callable]:
     """A toy, the built-in model (`NAME-real`), or networks that stand in for it."""
     if name in TOY_PROBLEMS:
         toy = TOY_PROBLEMS[name]
         return toy.space, toy.objective, toy.evaluate
+    if name in MODELS:
+        model, objective = MODELS[name], MODELS[name].mock(0)[1]
+        return model.space, objective, lambda u: exactly(u, np.maximum(model(u), objective.floor))
     from tests.benchmarks.problems import BuiltinProblem
 
     real = BuiltinProblem(name.removesuffix("-real"), directory)
@@ -78,8 +86,7 @@ def load_problem(name: str, directory: Path) -> tuple[Space, Objective, Callable
 
     def evaluate(unit: Array) -> Evaluations:
         # The networks extrapolate wildly in some corners, which would wreck the peers' models.
-        log_y = np.minimum(emulator.mean(unit), ceiling)
-        return Evaluations(unit, log_y, np.zeros_like(log_y), failed=unit[:0])
+        return exactly(unit, np.minimum(emulator.mean(unit), ceiling))
 
     return real.space, real.objective, evaluate
 
@@ -127,7 +134,7 @@ def run_botorch(problem: Recorder, runs: int, seed: int) -> None:
     observed = torch.tensor(objective.observed)
     weights = torch.tensor(objective.bin_weights * objective.slopes(objective.observed[None])[0])
     merit = GenericMCObjective(lambda y, X=None: -(y - observed).abs() @ weights)
-    made = [problem.evaluate(design_points("sobol", free, 0, OPTIMISER_DESIGN, seed))]
+    made = [problem.evaluate(design_points("sobol", free, 0, BOTORCH_DESIGN, seed))]
     while (left := runs - len(problem.scores)) > 0:
         unit = torch.tensor(np.vstack([data.unit for data in made]))
         log_y = torch.tensor(np.vstack([data.log_y for data in made]))

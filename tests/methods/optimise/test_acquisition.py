@@ -36,9 +36,9 @@ def test_gradient_matches_finite_differences(acquisition):
 
 def test_a_pending_point_is_conditioned_on_like_a_run(acquisition):
     pending, *others = np.random.default_rng(1).random((5, len(TOY.space)))
-    means = acquisition.expected_score(np.array(others))
+    means = acquisition.expected_curves(np.array(others))
     acquisition.believe(pending)
-    np.testing.assert_allclose(acquisition.expected_score(np.array(others)), means)
+    np.testing.assert_allclose(acquisition.expected_curves(np.array(others)), means)
     z = acquisition.features
     noise = np.linalg.inv(acquisition.precisions) - covariance(z, z, acquisition.trends)[0]
     np.testing.assert_allclose(noise[:, -1, :-1], 0, atol=1e-8)

@@ -148,3 +148,20 @@ def test_the_default_optimiser_imports_no_heavy_library():
         "sys.exit(bool({'sklearn', 'scipy.stats', 'pandas', 'numba'} & set(sys.modules)))"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("seed", [3, 9])
+def test_seeds_that_meet_a_false_minimum_end_near_the_truths_fit(seed):
+    """Giving up the mass function's cut-off scores about twice the truth's objective."""
+    toy = TOY_PROBLEMS["empirical"]
+    truth = toy.space.to_unit(np.array([[entry[2] for entry in toy.parameters.values()]]))
+    data = optimise(toy.evaluate, method(runs=64), toy.space, toy.objective, seed=seed)
+    assert toy.objective(data.log_y).min() < 1.5 * toy.objective(toy.evaluate(truth).log_y)[0]
+
+
+def test_stored_kernels_of_another_shape_are_fitted_afresh():
+    data, state = random_runs(12), {"deviates": [[0.0] * 10] * 3, "finished": 8, "radius": 0.1}
+    first, second = (
+        propose(method(), SPACE, OBJECTIVE, data, 2, seed=0, state=given) for given in (state, {})
+    )
+    np.testing.assert_array_equal(first.unit, second.unit)

@@ -25,6 +25,11 @@ class Style(NamedTuple):
     """Compress below the highest run, which straightens an exponential cut-off, rather than on
     both sides of the observations."""
 
+    def training_set(self, sample: Sample, logarithmic: Array) -> TrainingSet:
+        """`logarithmic` marks the bins whose values are logarithms."""
+        centre = np.where(logarithmic & self.from_top, sample.log_y.max(axis=0), sample.reference)
+        return TrainingSet.of(sample, centre, self.compression, self.group_bins)
+
 
 STYLES = (
     Style(group_bins=7, directions=4, compression=0.8, from_top=True),
@@ -73,7 +78,6 @@ class View:
 
 
 def fit_views(sample: Sample, logarithmic: Array, rng: np.random.Generator) -> list[View]:
-    """`logarithmic` marks the bins whose values are logarithms."""
     runs = len(sample.unit)
     work = np.cumsum([runs * (len(group_edges(sample.datasets, s.group_bins)) - 1) for s in STYLES])
     count = max(1, int(sum(work <= MOST_WORK))) if runs <= MOST_AVERAGED_RUNS else 1
@@ -88,8 +92,7 @@ def fit_view(
     sample: Sample, style: Style, logarithmic: Array, order: Array, rng: np.random.Generator
 ) -> View:
     """Kernels learn from the runs that come first in `order`, but the very first full ones late."""
-    centre = np.where(logarithmic & style.from_top, sample.log_y.max(axis=0), sample.reference)
-    training = TrainingSet.of(sample, centre, style.compression, style.group_bins)
+    training = style.training_set(sample, logarithmic)
     twins, full = sample.twins, order[~sample.cheap[order]][:MOST_KERNEL_RUNS]
     # Twins show best how the two fidelities differ, so they come first.
     cheap = sorted(order[sample.cheap[order]], key=lambda row: row not in twins)

@@ -19,7 +19,7 @@ DRAWS = 32
 SOFTNESS, ROUNDING = 0.02, 0.05
 """Widths of the smoothed max(gain, 0) and |residual|, as fractions of the best objective."""
 LARGEST_LATENT = 4.0
-"""About 14 dex from the data: a wilder draw would only overflow."""
+"""Over 20 dex from the runs: a wilder draw would only overflow."""
 
 
 class CompositeImprovement:
@@ -51,17 +51,27 @@ class CompositeImprovement:
         half = rng.normal(size=(DRAWS // 2, len(scores))) @ errors
         half *= np.sqrt(np.square(errors).sum(axis=0) / (np.square(half).mean(axis=0) + 1e-30))
         self.draws = np.vstack([half, -half])[:, None]
-        self.best = float(scores.min())
+        self.misses = np.abs(objective.residuals(self._log_y(training.latent)))
+        """Of each run, and then of each believed point: (points, bins)."""
+        self.bin_weights = objective.bin_weights
+        """Set these to improve another weighting of the bins than the objective's."""
 
-    def expected_score(self, unit: Array) -> Array:
-        """The objective of the mean prediction."""
+    @property
+    def best(self) -> float:
+        return float((self.misses @ self.bin_weights).min())
+
+    def expected_curves(self, unit: Array) -> Array:
         k, _ = covariance(self.kernels.features(unit), self.features, self.trends)
         latent = np.minimum((k @ self.weights)[self.group, :, self.place].T, LARGEST_LATENT)
-        return self.objective(self.centre + expand(latent, self.compression))
+        return self._log_y(latent)
+
+    def _log_y(self, latent: Array) -> Array:
+        return self.centre + expand(latent, self.compression)
 
     def believe(self, point: Array) -> None:
         """Suppose that a pending point has returned its predicted mean."""
-        self.best = min(self.best, self.expected_score(point[None])[0])
+        residuals = self.objective.residuals(self.expected_curves(point[None]))
+        self.misses = np.vstack([self.misses, np.abs(residuals)])
         z = self.kernels.features(point[None])
         k, _ = covariance(z, self.features, self.trends)
         solved = k @ self.precisions
@@ -75,7 +85,7 @@ class CompositeImprovement:
 
     def __call__(self, unit: Array) -> tuple[Array, Array]:
         """The log expected improvement at points (m, parameters), and its gradient."""
-        objective = self.objective
+        objective, best = self.objective, self.best
         z = self.kernels.features(unit)
         k, decay = covariance(z, self.features, self.trends)
         solved = k @ self.precisions
@@ -83,11 +93,11 @@ class CompositeImprovement:
         spread = np.sqrt(np.maximum(variance, 1e-12))
         mean = (k @ self.weights)[self.group, :, self.place].T
         latent = np.clip(mean + spread[self.group].T * self.draws, -LARGEST_LATENT, LARGEST_LATENT)
-        log_y = self.centre + expand(latent, self.compression)
+        log_y = self._log_y(latent)
         residuals = objective.residuals(log_y)
-        softness = SOFTNESS * self.best + 1e-12
-        distance = np.sqrt(residuals**2 + (ROUNDING * self.best) ** 2 + 1e-24)
-        gain = (self.best - distance @ objective.bin_weights) / softness
+        softness = SOFTNESS * best + 1e-12
+        distance = np.sqrt(residuals**2 + (ROUNDING * best) ** 2 + 1e-24)
+        gain = (best - distance @ self.bin_weights) / softness
         # A smooth max(gain, 0) whose tail falls slowly enough to be followed from afar.
         root = np.sqrt(gain**2 + 4)
         improvement = np.where(gain > 0, (root + gain) / 2, 2 / (root + np.abs(gain)))
@@ -95,7 +105,7 @@ class CompositeImprovement:
 
         # The chain rule backwards: each by_x is the derivative by x.
         by_score = -improvement / root / total / softness
-        by_latent = by_score[..., None] * objective.bin_weights * residuals / distance
+        by_latent = by_score[..., None] * self.bin_weights * residuals / distance
         by_latent *= (
             objective.slopes(log_y)
             * expand_slope(latent, self.compression)

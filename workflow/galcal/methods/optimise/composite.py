@@ -9,7 +9,8 @@ from galcal.arrays import Array
 from galcal.methods.emulator.gp_kernel import warp
 from galcal.methods.emulator.gp_likelihood import KernelFit
 from galcal.methods.emulator.gp_runs import Sample
-from galcal.methods.emulator.gp_training import TrainingSet, condition
+from galcal.methods.emulator.gp_training import condition
+from galcal.methods.emulator.gp_views import START, STYLES
 from galcal.methods.optimise import trust_region
 from galcal.methods.optimise.acquisition import CompositeImprovement
 from galcal.methods.optimise.feasibility import Feasibility
@@ -17,18 +18,20 @@ from galcal.methods.runs import Evaluations, Proposal
 from galcal.problem.objective import Objective
 from galcal.problem.space import Space
 
-COMPRESSION = 0.5
-"""In dex. Tighter than the emulator's, since only runs near the observations matter here."""
 REFIT_GROWTH = 1.04
 """The kernels are refined whenever the runs have grown by this factor."""
-FIRST_STEPS, REFIT_STEPS, MOST_REFIT_FACTOR = 20, 8, 3
+FIRST_STEPS, REFIT_STEPS, MOST_REFIT_FACTOR = 30, 20, 3
 """Of the kernels' fit. A refit starts from the last, and takes REFIT_STEPS times the root of the
 number of new runs, up to MOST_REFIT_FACTOR times."""
-START = 0.1
-"""The spread of the first deviates: the few first runs hardly move them from the prior."""
+KEPT, SHAKE = 0.7, 0.2
+"""A refit starts from this share of the last deviates, plus this much noise. Kernels that only
+ever crept on would keep what the first few runs seemed to show, and stall some searches."""
 FEWEST_LATEST, LATEST_PER_PARAMETER = 14, 2
 """The latest runs that are modelled, beside twice as many of the best: in all, several for each
 slope, and few enough for a round to take a fraction of a second."""
+EVENNESS = 0.3
+"""Sums of absolute errors have false minima that give up a few bins, such as a cut-off. So in a
+slow search every other point weighs each bin by the best run's miss, plus this share of the sum."""
 SPACING = 0.1
 """The least distance between the points of a batch, as a fraction of the radius."""
 MOST_BELIEVED = 200
@@ -47,10 +50,10 @@ def propose_by_composite(
     scores = objective(data.log_y)
     kept = modelled_runs(scores, len(space))
     sample = Sample.of(data, space, objective)
-    training = TrainingSet.of(sample, sample.reference, COMPRESSION).take(kept)
-    fit = KernelFit(training)
+    training = STYLES[0].training_set(sample, np.isnan(objective.scale)).take(kept)
+    fit = KernelFit(training, min(STYLES[0].directions, len(space) - 1))
     finished = len(scores) - state.get("finished", 0)
-    if "deviates" in state:
+    if np.shape(state.get("deviates", ())) == fit.shape:
         deviates, fitted_at = np.array(state["deviates"]), state["fitted_at"]
         failed = len(data.failed) - state["failed"]
         radius = trust_region.next_radius(state["radius"], scores, finished, failed)
@@ -61,7 +64,8 @@ def propose_by_composite(
     model = condition(fit.kernels(deviates), training)
     if len(scores) >= REFIT_GROWTH * fitted_at:
         steps = round(REFIT_STEPS * min(np.sqrt(max(finished, 1)), MOST_REFIT_FACTOR))
-        deviates, fitted_at = fit.improve(deviates, model.latent, steps), len(scores)
+        start = KEPT * deviates + SHAKE * rng.normal(size=fit.shape)
+        deviates, fitted_at = fit.improve(start, model.latent, steps), len(scores)
         model = condition(fit.kernels(deviates), training)
     acquisition = CompositeImprovement(model, training, objective, scores[kept], rng)
 
@@ -71,9 +75,14 @@ def propose_by_composite(
         return gain + chance, gradient + slope
 
     bends = np.exp(np.log(model.kernels.bends).mean(axis=0))
-    ranked = warp(training.unit[np.argsort(scores[kept], kind="stable")], bends)
+    misses = acquisition.misses
+    tilted = objective.bin_weights * (misses[scores[kept].argmin()] + EVENNESS * scores.min())
     points = np.empty((0, len(space)))
-    for _ in range(count):
+    for number in range(len(scores), len(scores) + count):
+        mending = number % 2 and trust_region.has_slowed(scores)
+        acquisition.bin_weights = tilted if mending else objective.bin_weights
+        order = np.argsort(misses @ acquisition.bin_weights, kind="stable")
+        ranked = warp(training.unit[order], bends)
         if rng.random() < scouting:
             centres, reach = trust_region.other_basins(ranked, rng), trust_region.FIRST_RADIUS
         else:

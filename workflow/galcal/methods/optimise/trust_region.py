@@ -8,13 +8,15 @@ from scipy.optimize import minimize
 from galcal.arrays import Array
 from galcal.methods.emulator.gp_kernel import unwarp, warp_slope
 
-FIRST_RADIUS, SMALLEST_RADIUS, LARGEST_RADIUS = 0.2, 0.03, 0.35
+FIRST_RADIUS, SMALLEST_RADIUS, LARGEST_RADIUS = 0.3, 0.03, 0.5
 """Half-widths of a box, where a parameter's whole range is one. The smallest is about as
-fine as the processes resolve; the largest still keeps the search out of the corners."""
+fine as the processes resolve; the largest spans the range from its middle."""
 GROWTH, SHRINKAGE = 1.3, 0.88
 """One gain makes up for two runs without, so a box holds its size while a third of runs gain."""
 SIGNIFICANT_GAIN = 0.01
 """A fraction of the best objective. Less is within the noise of most models."""
+BRISK_GAIN, BRISK_RUNS = 0.25, 8
+"""A search has slowed if it gained less than this fraction in so many runs."""
 BASIN_WIDTH = 0.25
 """Runs whose parameters differ by more than about this, in the mean square, are in two basins."""
 BASIN_WIDTH_FACTORS = (0.6, 1.4)
@@ -49,6 +51,10 @@ def scouting_share(scores: Array, dimensions: int) -> float:
     """The share of points to spend in other basins: none while gaining, half once stalled."""
     stalled = runs_without_gain(scores) / dimensions - SCOUTING_DELAY
     return MOST_SCOUTING * float(np.clip(stalled, 0, 1))
+
+
+def has_slowed(scores: Array) -> bool:
+    return bool(scores.min() > (1 - BRISK_GAIN) * scores[:-BRISK_RUNS].min(initial=np.inf))
 
 
 def best_runs(ranked: Array, rng: np.random.Generator) -> Array:

@@ -81,6 +81,10 @@ class Strategy(ABC):
     def design_size(self) -> int:
         return self.method.design_size(len(self.problem.space))
 
+    def design_quantiles(self, shares: Array) -> Array:
+        """Where in the prior the design's points lie, given even `shares` of it."""
+        return shares
+
     def holdout_size(self) -> int:
         return self.method.holdout_size(self.design_size())
 
@@ -95,7 +99,7 @@ class Strategy(ABC):
             return taken[:0]
         drawn = int((runs.has_role("design", "holdout") & alike).sum())
         shares = design_points(kind, len(space), drawn, count, self.seed)
-        unit = only_new(space.from_quantiles(shares), taken)
+        unit = only_new(space.from_quantiles(self.design_quantiles(shares)), taken)
         if len(unit) < count:
             spare = SPARE_POINTS * (count + len(taken))
             shares = design_points(kind, len(space), drawn + count, spare, self.seed)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from galcal.arrays import Array
 from galcal.methods.novelty import only_new
 from galcal.methods.runs import Proposal, Runs
 from galcal.methods.strategies.base import EXHAUSTED, UNMOVED, Strategy
@@ -21,6 +22,9 @@ teach less, and more would each wait in the queue."""
 SPREAD = 4
 """Every so many of the cheap model's best fits is run in full: the very best lie too close
 together to show any slope."""
+DESIGN_SPAN = 0.6
+"""The middle share of each prior that holds the usual design. Models run wild near the corners,
+and a few such runs teach nothing about the way to the data."""
 FEWEST_RUNS = 4
 """Full runs in a design that has cheap ones. They measure the cost, and test the model."""
 
@@ -42,6 +46,11 @@ class Optimiser(Strategy):
         return self.method.first_design or min(
             super().design_size(), FEWEST_RUNS if self.cheap_cost else self.method.runs
         )
+
+    def design_quantiles(self, shares: Array) -> Array:
+        if self.method.optimiser == "ei" or self.method.first_design:
+            return shares
+        return 0.5 + DESIGN_SPAN * (shares - 0.5)
 
     def rounds_left(self, budget: float) -> int:
         cheap = MOST_CHEAP_RUNS // (CHEAP_ROUND_FACTOR * self.method.round_size())
