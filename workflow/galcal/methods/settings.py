@@ -27,7 +27,7 @@ CONFIRMING_PART, CONFIRMING_PART_IF_VERIFIED, FEWEST_CONFIRMATIONS = 15, 40, 2
 """Verifying runs are good fits too, so fewer emulated ones need confirming beside them."""
 MOST_SEEDS, RUNS_PER_SEED = 3, 6
 """Three more seeds halve the frozen noise, and each may cost the model a set of merger trees."""
-OPTIMISER_DESIGN = 4
+OPTIMISER_DESIGN = 8
 """Chosen runs teach more than random ones, so the design is about this, in whole rounds."""
 SMALLEST_ROUND = 4
 """Fewer runs at a time leave a laptop's cores idle."""
