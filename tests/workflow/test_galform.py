@@ -2,18 +2,27 @@
 
 import json
 
+import pytest
+
 from tests.models.galform.standins import calls, inject, make_checkout
 from tests.workflow.harness import Project
 
+BUILTIN = {"kind": "builtin", "resolution": "low", "cost": 0.25}
 
-def test_subvolumes_failures_and_edits(tmp_path):
+
+def on_galform(tmp_path):
     project, site = Project(tmp_path / "work"), make_checkout(tmp_path / "galform")
     paths = {key: str(site[key]) for key in ("checkout", "trees", "parameter_file")}
     (project.folder / "config/config.yaml").write_text(json.dumps({"galform": paths}))
+    project.study["parameters"] = {"vhotdisk": [200, 400]}
+    project.study["datasets"] = {"k_lf": {"file": "driver2012_lf_k"}}
+    return project, site
+
+
+def test_subvolumes_failures_and_edits(tmp_path):
+    project, site = on_galform(tmp_path)
     project.study |= {
         "simulator": {"kind": "galform", "subvolumes": 2, "min_subvolumes": 1, "cheap": False},
-        "parameters": {"vhotdisk": [200, 400]},
-        "datasets": {"k_lf": {"file": "driver2012_lf_k"}},
         "method": {"kind": "optimise", "runs": 4},
     }
     inject(site, "crash", ivolume=1, vhotdisk=(319, 321))
@@ -53,3 +62,18 @@ def test_the_first_dry_run_of_madar2024_shows_the_whole_method(tmp_path):
     jobs = project.jobs()
     assert [jobs[rule] for rule in ("simulate", "gather", "train", "sample")] == [31, 1, 5, 10]
     assert jobs.keys() >= {"propose", "analyse", "plot_forecasts", "write_report"}
+
+
+@pytest.mark.parametrize("cheap", [BUILTIN, None], ids=["built-in", "one subvolume"])
+def test_a_cheap_version_costs_galform_no_subvolume_twice(tmp_path, cheap):
+    project, site = on_galform(tmp_path)
+    project.study |= {
+        "simulator": {"kind": "galform", "subvolumes": 3, "cheap": cheap},
+        "method": {"runs": 24},
+        "batch": 50,
+    }
+    project.run("--until", "gather")
+    made = [(call["keys"]["vhotdisk"], call["ivolume"]) for call in calls(site)]
+    # Eight full runs and the fiducial model; of twelve cheap subvolumes, eight are their twins.
+    assert len(set(made)) == len(made) == 9 * 3 + (0 if cheap else 12 - 8)
+    assert f"{25 if cheap else 20} done, 0 pending, 0 failed" in project.galcal("status")

@@ -132,8 +132,9 @@ def _check_variant(setup: Setup, variant: str) -> None:
     bounds, overrides = _bounds(setup, variant), study.overrides_of(variant)
     if not any(low < high for low, high in bounds.values()):
         raise InputError("parameters: all are fixed; give at least one a range.")
-    for level in setup.levels:
-        level.simulator.validate(bounds, overrides, setup.all_snapshots)
+    for cheap, level in enumerate(setup.levels):
+        with located("simulator.cheap" if cheap else ""):
+            level.simulator.validate(bounds, overrides, setup.all_snapshots)
     for name in sorted(bounds.keys() & overrides.keys()):
         if bounds[name] != (overrides[name],) * 2:
             raise InputError(f"overrides.{name} is also a parameter. Keep one of the two.")
