@@ -23,14 +23,14 @@ from tests.benchmarks.trust import distance
 
 LADDERS = {
     "halpha": {"none": [120, 240, 480], "rough": [60, 120, 240], "altered": [120]},
+    "empirical": {"none": [100, 200, 400], "rough": [50, 100, 200]},
     "haloes": {"none": [50, 100, 200], "rough": [25, 50, 100], "useless": [100]},
 }
 """The budgets, in full runs, at which each cheap version of each model is tried."""
 
 
-def study(case, kind, runs, seed, path):
-    """Its tolerance is zero, so that each budget is spent."""
-    method = case.method.model_copy(update={"runs": runs, "tolerance": 0})
+def metered_search(case, method, kind, seed):
+    """The search, its cost and best objective after each round, and the model's CPU seconds."""
     problem, evaluate = case.problem(seed), case.runner(kind, seed)
     abilities, costs, rounds = Abilities(cheap_cost=None if kind == "none" else COST), [], []
 
@@ -43,9 +43,16 @@ def study(case, kind, runs, seed, path):
     def watch(found):
         rounds.append([sum(cost for cost, _ in costs), best_objective(found.runs, problem)])
 
-    start = time.process_time()
     found = search(create_strategy(problem, method, seed, abilities), timed, watch=watch)
-    verdict = assess(problem, method, found.runs, found.seen, found.posterior, seed)
+    return found, rounds, sum(seconds for _, seconds in costs)
+
+
+def study(case, kind, runs, seed, path):
+    """Its tolerance is zero, so that each budget is spent."""
+    method = case.method.model_copy(update={"runs": runs, "tolerance": 0})
+    start = time.process_time()
+    found, rounds, in_model = metered_search(case, method, kind, seed)
+    verdict = assess(case.problem(seed), method, found.runs, found.seen, found.posterior, seed)
     full = found.runs.take(found.runs.usual)
     arrays = {"unit": full.unit, "log_y": full.log_y, "noise": full.noise}
     np.savez(path.with_suffix(".npz"), draws=found.posterior.chains.draws, **arrays)
@@ -56,7 +63,7 @@ def study(case, kind, runs, seed, path):
         "full": len(full),
         "cheap": int(found.runs.cheap.sum()),
         "cost": rounds[-1][0],
-        "own": time.process_time() - start - sum(seconds for _, seconds in costs),
+        "own": time.process_time() - start - in_model,
         "estimated": verdict.distance,
         "verified": verdict.posterior == "verified",
         "rounds": rounds,

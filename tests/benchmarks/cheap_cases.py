@@ -13,12 +13,13 @@ from galcal.methods.runs import Proposal, Runs
 from galcal.methods.sampling.chains import join_chains
 from galcal.methods.settings import EmulatorSettings, Method
 from galcal.problem.problem import Problem
+from tests.benchmarks.toy_models import TOY_PROBLEMS
 from tests.benchmarks.trust import exact_posterior
 from tests.benchmarks.trust_models import MODELS
 
 COST, NOISE = 0.1, 0.015
 """Of a cheap run, in full ones; and of each bin of a full analytic run, in dex."""
-REFERENCE_JOBS = 3
+THINNING, REFERENCE_JOBS = round(1 / COST), 3
 
 
 class Analytic:
@@ -52,8 +53,35 @@ class Analytic:
 
     def exact(self, seed, folder):
         problem, path = self.problem(seed), folder / f"exact_{seed}.npz"
-        given = self.model, problem.objective, problem.likelihood
+        given = self.model, problem.space, problem.objective, problem.likelihood
         return exact_posterior(*given, REFERENCE_JOBS, path)[0]
+
+
+class Toy:
+    """Cost is in full runs. `rough` has a tenth of the haloes, so its noise is frozen."""
+
+    method = Method()
+
+    def __init__(self, name):
+        self.toy = TOY_PROBLEMS[name]
+
+    def problem(self, _seed):
+        return Problem(self.toy.space, self.toy.objective, self.method.likelihood)
+
+    def runner(self, _kind, _seed):
+        def evaluate(proposal):
+            cheap = np.array(proposal.column("cheap"))[:, None]
+            full, rough = (self.toy.evaluate(proposal.unit, thinning=n) for n in (1, THINNING))
+            log_y, noise = np.where(cheap, [rough.log_y, rough.noise], [full.log_y, full.noise])
+            return log_y, noise, np.where(cheap, COST, 1).sum()
+
+        return evaluate
+
+    def exact(self, _seed, folder):
+        given = self.toy.objective, self.method.likelihood, 2, folder / "exact.npz"
+        return exact_posterior(lambda unit: self.toy.evaluate(unit).log_y, self.toy.space, *given)[
+            0
+        ]
 
 
 class Builtin:
@@ -98,4 +126,6 @@ class Builtin:
 
 
 def case_of(name, directory):
+    if name in TOY_PROBLEMS:
+        return Toy(name)
     return Analytic(name) if name in MODELS else Builtin(name, directory)

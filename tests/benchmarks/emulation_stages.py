@@ -149,6 +149,7 @@ class Stages:
         seen = as_runs(self.training.unit, self.training.log_y)
         last = self.strategy(PAPER).ask(seen, 100, {}, Posterior(emulator, chains))
         actual = objective(self.problem.evaluate(last.unit).log_y)
+        np.save(self.path("paper", members, "points.npy"), np.vstack([self.design.unit, last.unit]))
         return {
             "best": float(actual.min()),
             "median": float(np.median(actual)),

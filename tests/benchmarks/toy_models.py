@@ -109,9 +109,15 @@ def empirical_galaxies(p: dict[str, float], z: float) -> tuple[Array, Array]:
 
 
 def empirical(p: dict[str, float]) -> dict[str, Curve]:
-    """An evolving stellar-to-halo mass relation with quenching, gas and quasars."""
+    """An evolving stellar-to-halo mass relation with quenching, gas and quasars.
+
+    With `thinning`, one halo in so many stands for the rest, as in a small box.
+    """
+    thinning = p.get("thinning", 1)
+    kept = thinning * (np.arange(HALOES) % thinning == 0)
     stars, passive = empirical_galaxies(p, 0.0)
     _, density, deviates = haloes(0.0)
+    density = density * kept
     x = np.linspace(8.8, 11.4, 14)
     everything = histogram(x, stars, density)
     _, red, red_noise = histogram(x, stars, density * passive)
@@ -123,6 +129,7 @@ def empirical(p: dict[str, float]) -> dict[str, Curve]:
     }
     stars, passive = empirical_galaxies(p, 2.0)
     _, density, deviates = haloes(2.0)
+    density = density * kept
     curves["early_mass_function"] = histogram(np.linspace(9.2, 11.2, 9), stars, density)
     hole = 10**stars * p["hole_ratio"] * (0.15 + passive)
     power = np.log10(hole) + 37.3 + (0.3 + p["scatter"]) * deviates[3]
@@ -154,11 +161,11 @@ class ToyProblem:
             targets.append(Target(name, x, observed, floor, sigma, linear=name in self.linear))
         return Objective(tuple(targets), divisor=len(targets))
 
-    def evaluate(self, unit: Array) -> Evaluations:
+    def evaluate(self, unit: Array, **settings: int) -> Evaluations:
         """Run the model at points (n, parameters) of the unit cube."""
         rows = []
         for values in self.space.from_unit(unit):
-            curves = self.curves(dict(zip(self.space.names, values, strict=True)))
+            curves = self.curves(dict(zip(self.space.names, values, strict=True)) | settings)
             rows.append(np.hstack(list(curves.values())))
         _, y, noise = np.stack(rows, axis=1)
         log_y = np.maximum(np.log10(y + 1e-300), self.objective.floor)

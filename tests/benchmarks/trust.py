@@ -55,14 +55,12 @@ def runner(model, objective, seed, noise=0.0, frozen=0.0):
     return evaluate
 
 
-def exact_posterior(model, objective, settings, jobs, path):
+def exact_posterior(model, space, objective, settings, jobs, path):
     """Draws and the log evidence, from the noiseless model itself."""
     if not path.exists():
         likelihood, sampler = Likelihood(objective, settings), SamplerSettings(jobs=jobs)
         jobs = (
-            sample(
-                lambda unit: likelihood(model(unit)), len(model.space), sampler, job=job, seed=99
-            )
+            sample(lambda unit: likelihood(model(unit)), len(space), sampler, job=job, seed=99)
             for job in range(sampler.jobs)
         )
         chains = join_chains(list(jobs))
@@ -123,7 +121,7 @@ def study(directory, name, seed, short=False, altered=False, noise=0.0, frozen=0
 
     def posterior(settings, jobs):
         path = directory / f"{name}-{seed}-{settings.kind}.npz"
-        return exact_posterior(model, objective, settings, jobs, path)
+        return exact_posterior(model, model.space, objective, settings, jobs, path)
 
     exact, log_z = posterior(method.likelihood, 3)
     plain, _ = posterior(LikelihoodSettings(kind="gaussian", discrepancy=0), 1)
