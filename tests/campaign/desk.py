@@ -47,7 +47,7 @@ class Desk:
             "simulator": {"kind": "command", "command": "python -S model.py {parameters} {output}"},
             "parameters": {"log_phi": [-3, -1], "m_star": [-23, -20], "alpha": [-1.6, -0.6]},
             "datasets": {"lf": {"file": "lf.csv"}},
-            "method": {"kind": "optimise", "runs": 8},
+            "method": {"kind": "optimise", "runs": 8, "first_design": 8},
             "figures": {"dpi": 40},
         }
 

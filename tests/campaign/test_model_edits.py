@@ -96,12 +96,16 @@ def test_other_files_cost_one_repeat_at_most_and_can_be_ignored(desk):
     assert len(desk.stored()) == RUNS
 
 
-def test_a_model_with_no_seed_is_not_taken_for_edited(desk):
-    desk.write_model("import random; factor = random.Random(count).uniform(0.9, 1.1)")
+@pytest.mark.parametrize(
+    ("repeats", "cost"),
+    [([1.02, 0.99], 2), ([1.05, 1.051, 0.97], 3), ([2, 2.02, 1.98, 2.03, 1.97], 5 + RUNS)],
+)
+def test_a_model_with_no_seed_is_taken_for_edited_only_beyond_its_scatter(desk, repeats, cost):
+    desk.write_model(f"factor = dict(enumerate({repeats}, {RUNS + 1})).get(count, 1)")
     desk.write("notes.txt", "1")
     desk.run()
     desk.write("notes.txt", "2")
-    assert desk.run() == 2
+    assert desk.run() == cost
 
 
 def test_a_file_that_the_model_itself_writes_is_no_edit(desk):

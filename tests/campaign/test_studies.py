@@ -161,7 +161,7 @@ def test_a_cheap_version_explores_within_the_budget_and_is_never_the_best_fit(de
     desk.write_model('factor = 1.3 if sys.argv[3:] == ["rough"] else 1')
     command = desk.study["simulator"]["command"]
     desk.study["simulator"]["cheap"] = {"command": f"{command} rough", "cost": 0.25}
-    desk.study["method"] |= {"runs": 24, "per_round": 6}
+    desk.study["method"] = {"kind": "optimise", "runs": 24, "per_round": 6}
     desk.run()
     full = [values for values, words in desk.calls() if not words]
     assert (len(full), len(desk.calls()) - len(full)) == (19, 17)  # 19 + 17 / 4 is 23.25

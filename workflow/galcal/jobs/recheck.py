@@ -22,6 +22,8 @@ ROUNDING = 1e-6
 """The relative difference that single precision, or another processor, can make."""
 SCATTER_MARGIN = 3
 """A model whose runs differ by chance has changed if it is this much further from a stored one."""
+MOST_SCATTERS = 4
+"""Repeats that measure that chance. One pair alone is often close, and would cost every run."""
 
 
 def run(job: Job) -> None:
@@ -54,10 +56,14 @@ def _agrees(setup: Setup, stored: dict[str, Any]) -> bool:
     if new.seed != old.seed:
         new = repeat(attempt := ATTEMPTS - 1)
     distance = _distance(old.tables, new.tables)
-    if ROUNDING < distance < np.inf:
-        distance -= SCATTER_MARGIN * _distance(new.tables, repeat(attempt).tables)
+    allowed, scatters = ROUNDING, list[float]()
+    while allowed < distance < np.inf and len(scatters) < MOST_SCATTERS:
+        scatters.append(_distance(new.tables, repeat(attempt).tables))
+        allowed = ROUNDING + SCATTER_MARGIN * float(np.mean(scatters))
+        if scatters[0] <= ROUNDING:
+            break
     shutil.rmtree(folder, ignore_errors=True)
-    return distance <= ROUNDING
+    return distance <= allowed
 
 
 def _distance(one: Mapping[str, Array], other: Mapping[str, Array]) -> float:
