@@ -14,7 +14,7 @@ from galcal.cli import main
 
 TRUTH = {"level": 1.0, "slope": 0.3}
 METHODS = {
-    "optimise": {"kind": "optimise", "runs": 12, "refit": 2},
+    "optimise": {"kind": "optimise", "runs": 12, "refit": 2, "first_design": 8},
     "emulate": {"kind": "emulate", "runs": 18, "refit": 2, "first_design": 10, "per_round": 6},
 }
 BIN = Path(sys.executable).parent

@@ -165,3 +165,12 @@ def test_stored_kernels_of_another_shape_are_fitted_afresh():
         propose(method(), SPACE, OBJECTIVE, data, 2, seed=0, state=given) for given in (state, {})
     )
     np.testing.assert_array_equal(first.unit, second.unit)
+
+
+@pytest.mark.parametrize(
+    ("settings", "central"),
+    [({}, True), ({"first_design": 8}, False), ({"optimiser": "ei"}, False)],
+)
+def test_only_the_usual_design_keeps_to_the_middle(settings, central):
+    unit = optimise(evaluate, method(runs=6, **settings), SPACE, OBJECTIVE, seed=0).unit
+    assert (np.abs(unit - 0.5).max() <= 0.3) == central
