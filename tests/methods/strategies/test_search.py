@@ -163,6 +163,19 @@ def test_frozen_noise_is_measured_and_removed():
     assert len(found.runs) <= 60
 
 
+@pytest.mark.parametrize("shape", [np.ones(6), X**2 - np.mean(X**2)], ids=["mimicked", "bent"])
+def test_the_evidences_error_allows_for_other_seeds(shape):
+    sizes = [0.15, -0.1, 0.05, -0.1]
+    found = run(strategy(replicates=9, runs=60), lambda *given: sizes[given[2]] * shape)
+    seen = found.runs.take(found.seen)
+    frozen = Density(found.strategy.problem, seen, found.posterior.emulator).frozen.covariance
+    any_line = 100 * (1 + np.outer(X, X))
+    evidence = stats.multivariate_normal(OBSERVED, SIGMA**2 * np.eye(6) + frozen + any_line)
+    offsets = np.random.default_rng(0).multivariate_normal(np.zeros(6), frozen, 5000)
+    scatter = evidence.logpdf(offsets).std()
+    assert verdict(found).evidence.error == pytest.approx(scatter, rel=0.3, abs=0.1)
+
+
 @pytest.mark.parametrize(("wavelength", "left"), [(4, 0.1), (1e-4, 0)])
 def test_a_seeds_noise_stays_in_the_likelihood_unless_the_emulator_averages_it(wavelength, left):
     chosen, rng = strategy(), np.random.default_rng(0)

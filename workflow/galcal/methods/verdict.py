@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from scipy.special import logsumexp
 
 from galcal.arrays import Array
 from galcal.methods.assessment import Assessment, BestFit, DatasetFit, EmulatorTest, Evidence
@@ -21,6 +22,8 @@ from galcal.problem.problem import Problem
 
 DRAWS = 500
 """For averages over the posterior, the prior or the noise: they come out to a few per cent."""
+OTHER_SEEDS = 50
+"""Draws of the frozen noise: enough for its effect on the evidence to a tenth of itself."""
 CLOSEST_RUNS = 30
 """The fit is judged by the closest of this many of the likeliest runs."""
 TOO_STRICT = (
@@ -89,7 +92,7 @@ def assess(
         more_runs=needed,
         distance=test.error.distance,
         verify_rows=test.rows.tolist(),
-        evidence=_evidence(chains, test),
+        evidence=_evidence(density, chains, test, rng),
         whole_box=tests[0],
         near_fit=tests[1],
         depends_on_parameters=moves,
@@ -158,11 +161,24 @@ def _closest_run(
     return curves[by_chi2(curves)[:1]]
 
 
-def _evidence(chains: Chains, test: Verification) -> Evidence | None:
+def _evidence(
+    density: Density, chains: Chains, test: Verification, rng: np.random.Generator
+) -> Evidence | None:
     if len(chains.log_z) < 2 or np.isnan(chains.log_z).any():
         return None
     sampling = chains.log_z.std(ddof=1) / math.sqrt(len(chains.log_z))
-    return Evidence(float(chains.log_z.mean()), math.hypot(sampling, test.error.log_z))
+    seeds = _evidence_scatter(density, chains.spaced(DRAWS), rng)
+    return Evidence(float(chains.log_z.mean()), math.hypot(sampling, test.error.log_z, seeds))
+
+
+def _evidence_scatter(density: Density, draws: Array, rng: np.random.Generator) -> float:
+    """Of the log evidence, had the model been run with other seeds or subvolumes."""
+    if not (frozen := density.frozen.covariance).any():
+        return 0.0
+    curves = density.curves(draws)
+    usual, filled = density.exact(curves), curves > density.problem.objective.floor
+    offsets = rng.multivariate_normal(np.zeros(len(frozen)), frozen, OTHER_SEEDS, method="eigh")
+    return float(np.std([logsumexp(density.exact(curves + e * filled) - usual) for e in offsets]))
 
 
 def _of_fit(best: BestFit, datasets: dict[str, DatasetFit], misses: list[str]) -> str:
