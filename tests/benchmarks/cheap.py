@@ -23,7 +23,7 @@ from tests.benchmarks.trust import distance
 
 LADDERS = {
     "halpha": {"none": [120, 240, 480], "rough": [60, 120, 240], "altered": [120]},
-    "empirical": {"none": [100, 200, 400], "rough": [50, 100, 200]},
+    "empirical": {"none": [50, 100, 200], "rough": [25, 50, 100]},
     "haloes": {"none": [50, 100, 200], "rough": [25, 50, 100], "useless": [100]},
 }
 """The budgets, in full runs, at which each cheap version of each model is tried."""
