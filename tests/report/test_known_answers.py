@@ -3,9 +3,11 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import multivariate_normal
 
+from galcal.report.analysis.caveats import outside_posterior
 from galcal.report.closing import answer_lines
 from tests.report.browser import check_variant, opened
 from tests.report.pdflatex import typeset_tables
@@ -30,6 +32,12 @@ def test_the_parameter_table(results):
     width = SIGMA / np.sqrt(8)
     assert found == pytest.approx(1.2 + width * np.array([-1.96, -1, 0, 1, 1.96]), abs=0.15 * width)
     assert row["best"] == pytest.approx(1, abs=0.2) and row["posterior"] == "verified"
+
+
+def test_a_best_fit_outside_the_posterior_is_pointed_out(results):
+    assert any("outside the 95% range of level" in text for text in results.summary["caveats"])
+    free = pd.DataFrame({"parameter": ["flat"], "best": [1.0], "p2.5": [0.025], "p97.5": [0.975]})
+    assert not outside_posterior(free)
 
 
 def test_the_verdict_and_chi2(results):

@@ -46,7 +46,7 @@ class Evidence:
     log_z: float
     """The natural logarithm, with the likelihood a density in log10 y and the prior normalised."""
     error: float
-    """From the sampler and the emulator together."""
+    """From the sampler, the emulator and the model's seeds together."""
 
 
 @dataclass(frozen=True)

@@ -187,7 +187,9 @@ def _of_fit(best: BestFit, datasets: dict[str, DatasetFit], misses: list[str]) -
         score += ", with 0.1 dex for the errors that the data lack"
     if not misses:
         return f"The model fits within the errors and its own noise ({score})."
-    needs = ", ".join(f"{datasets[name].discrepancy:.2g} dex in {name}" for name in misses)
+    # The posterior may give up a data set that the closest run fits.
+    named = dict.fromkeys([*misses, max(datasets, key=lambda name: datasets[name].discrepancy)])
+    needs = ", ".join(f"{datasets[name].discrepancy:.2g} dex in {name}" for name in named)
     return f"No run fits within the errors ({score}): the model misses by about {needs}."
 
 

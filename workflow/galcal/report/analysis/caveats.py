@@ -11,6 +11,8 @@ WIDEST_GAP = 0.25
 """A range whose outer quarter holds no run is reported."""
 LEAST_COVERAGE = 0.85
 """Of the bins of test runs, by 95% error bars. Bins are correlated, so chance goes this low."""
+MARGIN = 0.1
+"""Of a 95% range's width. A free parameter's best value may lie this far outside by chance."""
 
 
 def caveats(fit: Fit, result: dict[str, Any], tables: dict[str, pd.DataFrame]) -> list[str]:
@@ -18,6 +20,11 @@ def caveats(fit: Fit, result: dict[str, Any], tables: dict[str, pd.DataFrame]) -
     parameters = tables["parameters"]
     if pressed := [f"{p.parameter} ({p.at_bound})" for p in parameters.itertuples() if p.at_bound]:
         found.append(f"Pressed against a bound: {', '.join(pressed)}.")
+    if apart := outside_posterior(parameters):
+        found.append(
+            f"The best fit lies outside the 95% range of {', '.join(apart)}. It has the lowest "
+            "objective, whereas the posterior follows the likelihood and the prior."
+        )
     if least := fit.problem.likelihood.least_discrepancy:
         found.append(
             f"Intervals and evidence take the model to be accurate to {least:g} dex at best "
@@ -25,12 +32,18 @@ def caveats(fit: Fit, result: dict[str, Any], tables: dict[str, pd.DataFrame]) -
         )
     logarithmic = np.isnan(fit.objective.scale)
     if empty := int((fit.table.y[fit.best][logarithmic] == 0).sum()):
-        found.append(f"The best fit is empty in {empty} bins, which count as upper limits.")
+        found.append(f"The best fit is empty in {empty} of its bins, where it is an upper limit.")
     if "comparisons" in tables:
         given = tables["comparisons"].groupby("dataset")["best"].count()
         if absent := list(given.index[given == 0]):
             found.append(f"The best run does not give the comparisons {', '.join(absent)}.")
     return found
+
+
+def outside_posterior(parameters: pd.DataFrame) -> list[str]:
+    low, high = parameters["p2.5"], parameters["p97.5"]
+    margin, best = MARGIN * (high - low), parameters["best"]
+    return list(parameters["parameter"][(best < low - margin) | (best > high + margin)])
 
 
 def _of_runs(fit: Fit, result: dict[str, Any]) -> list[str]:
