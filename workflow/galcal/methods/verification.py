@@ -115,9 +115,9 @@ def verify(density: Density, chains: Chains, runs: Runs, seen: Array, seed: int)
             "its errors and the model's noise allow."
         )
     elif error.distance > MOST_DISTANCE:
-        agree = True
+        agree, shown = True, max(error.distance, MOST_DISTANCE + 0.01)  # Not rounded onto it.
         reason = (
-            f"The emulator's error leaves the posterior about {error.distance:.2f} from the exact "
+            f"The emulator's error leaves the posterior about {shown:.2f} from the exact "
             f"one, where {MOST_DISTANCE} is allowed."
         )
     elif not checks.converged:

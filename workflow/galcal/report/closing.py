@@ -5,7 +5,14 @@ import textwrap
 from galcal.campaign.campaign import Campaign
 from galcal.campaign.outlook import cpu_hours
 from galcal.files import read_json_or
-from galcal.report.wording import Summary, forecast_text, laplace_b, next_step, score_text
+from galcal.report.wording import (
+    Summary,
+    chi2_text,
+    forecast_text,
+    laplace_b,
+    next_step,
+    score_text,
+)
 
 WIDTH = 100
 MOST_VALUES = 15
@@ -41,11 +48,10 @@ def answer_lines(summary: Summary) -> list[str]:
 
 
 def _verdict(summary: Summary) -> str:
-    verdict, best = summary["verdict"], summary["best"]
+    verdict = summary["verdict"]
     if not verdict["depends_on_parameters"]:
         return str(verdict["text"])
     ranges = "Laplace ranges are" if laplace_b(summary) else "posterior is"
     return (
-        f"the fit is {verdict['fit']} (χ² = {best['chi2']:.1f} for {best['points']} points); "
-        f"the {ranges} {verdict['posterior']}."
+        f"the fit is {verdict['fit']} ({chi2_text(summary)}); the {ranges} {verdict['posterior']}."
     )

@@ -59,6 +59,13 @@ def range_notes(study: Summary, own: Summary) -> list[str]:
     return notes
 
 
+def chi2_text(own: Summary) -> str:
+    """Of the best fit. A good fit's can be high, and then needs a word."""
+    chi2, points = own["best"]["chi2"], own["best"]["points"]
+    high = own["verdict"]["fit"] == "good" and chi2 > 2 * points
+    return f"χ² = {chi2:.1f} for {points} points{', before the noise is allowed for' * high}"
+
+
 def score_text(best: Summary) -> str:
     """The objective as it should be quoted."""
     score = best["score"]
