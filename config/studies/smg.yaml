@@ -57,5 +57,5 @@ comparisons:
 
 method:
   kind: emulate
-  runs: 180
+  runs: 120
   likelihood: {least_discrepancy: 0.1} # dex: about how well the built-in model follows GALFORM
