@@ -92,7 +92,7 @@ def assess(
         more_runs=needed,
         distance=test.error.distance,
         verify_rows=test.rows.tolist(),
-        evidence=_evidence(density, chains, test, rng),
+        evidence=_evidence(chains, test, _evidence_scatter(density, curves, rng)),
         whole_box=tests[0],
         near_fit=tests[1],
         depends_on_parameters=moves,
@@ -161,21 +161,20 @@ def _closest_run(
     return curves[by_chi2(curves)[:1]]
 
 
-def _evidence(
-    density: Density, chains: Chains, test: Verification, rng: np.random.Generator
-) -> Evidence | None:
+def _evidence(chains: Chains, test: Verification, scatter: float) -> Evidence | None:
     if len(chains.log_z) < 2 or np.isnan(chains.log_z).any():
         return None
     sampling = chains.log_z.std(ddof=1) / math.sqrt(len(chains.log_z))
-    seeds = _evidence_scatter(density, chains.spaced(DRAWS), rng)
-    return Evidence(float(chains.log_z.mean()), math.hypot(sampling, test.error.log_z, seeds))
+    return Evidence(float(chains.log_z.mean()), math.hypot(sampling, test.error.log_z, scatter))
 
 
-def _evidence_scatter(density: Density, draws: Array, rng: np.random.Generator) -> float:
-    """Of the log evidence, had the model been run with other seeds or subvolumes."""
+def _evidence_scatter(density: Density, curves: Array, rng: np.random.Generator) -> float:
+    """Of the log evidence, had the model been run with other seeds or subvolumes.
+
+    `curves` are those of posterior draws.
+    """
     if not (frozen := density.frozen.covariance).any():
         return 0.0
-    curves = density.curves(draws)
     usual, filled = density.exact(curves), curves > density.problem.objective.floor
     offsets = rng.multivariate_normal(np.zeros(len(frozen)), frozen, OTHER_SEEDS, method="eigh")
     return float(np.std([logsumexp(density.exact(curves + e * filled) - usual) for e in offsets]))
